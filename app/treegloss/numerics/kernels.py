@@ -38,7 +38,8 @@ def one_thread() -> AbstractContextManager[Any]:
 
 
 def _compiler(*signature: str, **options: Any) -> Callable[[Function], Function]:
-    njit = partial(cast(Any, numba.njit), *signature, nogil=True, error_model="numpy", **options)
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}  # No C code calls a kernel.
+    njit = partial(cast(Any, numba.njit), *signature, **options)
 
     def compile(function: Function) -> Function:
         try:

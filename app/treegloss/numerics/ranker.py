@@ -5,7 +5,7 @@ these lines, and a kernel makes the features.
 """
 
 from collections.abc import Mapping, Sequence
-from itertools import accumulate, chain, pairwise, product
+from itertools import chain, pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -59,13 +59,22 @@ class Ranker:
         return {"weights": self.weights}
 
     def _encoded(self, questions: Sequence[Question]) -> tuple[Array, Array, Array, Array]:
-        lines = [line for question in questions for line in (question.line, *question.options)]
+        lines: list[str] = []
+        priors: list[float] = []
+        starts = [0]
+        for line, options, own in questions:
+            lines.append(line)
+            lines += options
+            priors += own
+            starts.append(len(priors))
         text = np.frombuffer("".join(lines).encode("utf-32-le", "surrogatepass"), np.uint32)
-        starts = np.array([0, *accumulate(len(question.options) for question in questions)])
-        lengths = np.fromiter(map(len, lines), np.int64, len(lines))
-        priors = np.fromiter(chain.from_iterable(question.priors for question in questions), float)
+        lengths, bounds = np.array([*map(len, lines)], np.int64), np.array(starts, np.int64)
         templates = self._templates
-        return *_features(text, lengths, starts, templates.table, *templates.sizes), starts, priors
+        return (
+            *_features(text, lengths, bounds, templates.table, *templates.sizes),
+            bounds,
+            np.array(priors, float),
+        )
 
     def probabilities(self, questions: Sequence[Question]) -> list[list[float]]:
         """Those of each question's options. What their sum lacks is the probability that none is right."""
@@ -91,31 +100,33 @@ def _features(
 ) -> tuple[Array, Array]:
     """The features of all options, and where each option's begin."""
     fields, bounds = np.zeros(named + 16, np.int64), np.zeros(starts[-1] + 1, np.int64)
-    features = np.empty(2 * starts[-1] * len(templates), np.uint32)
+    features = np.empty(17 * starts[-1] * len(templates), np.uint32)  # An option has at most 16 parts.
+    keys = np.empty(len(templates), np.int64)  # of each template without its first field
     line = place = count = 0
     for question in range(len(starts) - 1):
         for option in range(starts[question] - 1, starts[question + 1]):
             is_option = option >= starts[question]
             last = shared if is_option else 0
             fields[last] = 0
-            for letter in text[place : place + lengths[line]]:
+            for at in range(place, place + lengths[line]):
+                letter = text[at]
                 if letter == _TAB and last + 1 < len(fields):
                     last += 1
                     fields[last] = 0
                 else:
                     fields[last] = mix(fields[last], letter)
             place, line = place + lengths[line], line + 1
-            if not is_option:
-                continue
-            if count + 17 * len(templates) > len(features):
-                features = np.concatenate((features, features, np.empty(17 * len(templates), np.uint32)))
             for number in range(len(templates)):
-                key, column, first = number, 1, templates[number, 0]
-                while templates[number, column] >= 0:
-                    key, column = mix(key, fields[templates[number, column]]), column + 1
-                for field in range(first, last + 1 if first == named else first + 1):
-                    features[count], count = mix(key, fields[field]) & 0xFFFFFFFF, count + 1
-            bounds[option + 1] = count
+                if not is_option or templates[number, 1] >= shared:
+                    key, column = number, 1
+                    while templates[number, column] >= 0:
+                        key, column = mix(key, fields[templates[number, column]]), column + 1
+                    keys[number] = key
+                first = templates[number, 0]
+                for field in range(first, (last if first == named else first) + 1 if is_option else 0):
+                    features[count], count = mix(keys[number], fields[field]) & 0xFFFFFFFF, count + 1
+            if is_option:
+                bounds[option + 1] = count
     return features[:count], bounds
 
 
@@ -130,8 +141,8 @@ def _rank(
         options, total, good = range(starts[question], starts[question + 1]), 1.0, 0.0
         for option in options:
             score = priors[option]
-            for feature in features[bounds[option] : bounds[option + 1]]:
-                score += weights[feature & mask, 0]
+            for at in range(bounds[option], bounds[option + 1]):
+                score += weights[features[at] & mask, 0]
             shares[option] = np.exp(min(max(score, -100.0), 100.0))
             total += shares[option]
             good += shares[option] * right[option] if rate else 0.0

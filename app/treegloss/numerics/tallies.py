@@ -30,6 +30,11 @@ def ranked(counts: Mapping[Any, Any], limit: int | None = None) -> list[tuple[An
     return [(key, -count) for count, key in best]
 
 
+def likeliest(shares: Mapping[str, float]) -> str:
+    """The first of the keys with the highest value, or the empty string."""
+    return max(shares, key=shares.__getitem__) if len(shares) > 1 else next(iter(shares), "")
+
+
 class Tally(Generic[Key, Value]):
     """Counts of values under keys."""
 

@@ -52,7 +52,7 @@ class Assembler:
         """For each node id, its place among the required nodes, or -1."""
         options, locks, depth = self.inference.options, self.sentence.locks, self.inference.chains.shape[1]
         places = np.full(1 + len(options.table) * depth, -1)
-        for unit in np.flatnonzero(options.units[:, REQUIRED]).tolist():
+        for unit in np.flatnonzero(options.units[:, REQUIRED]).tolist() if locks.required else ():
             span = mask_of(options.bounds[unit].tolist())
             for option in range(options.units[unit, START], options.units[unit, STOP]):
                 if options.table[option, CATEGORY] >= 0:

@@ -100,7 +100,7 @@ class Inference:
         return best_derivations(self.forest.edges, weights, self.goal + 1, self.goal, k, self._longest)
 
     def probabilities(self, derivations: Array) -> Array:
-        return np.exp(np.append(self.choices, 0)[derivations].sum(axis=1))
+        return np.exp(np.concatenate((self.choices, [0])).take(derivations).sum(axis=1))
 
     def best_with_fragments(self) -> Array:
         """The edges of the expansion, in preorder, that make the most probable derivation by the grammar."""

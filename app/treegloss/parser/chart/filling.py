@@ -70,7 +70,7 @@ def fill(
     options: Options, words: Array, lexical: Array, backoff: Array, ranks: Array, pruning: Pruning
 ) -> Forest:
     """The forest, from word hashes and log P(word | tag). The beam narrows until the chart fits."""
-    n, beam = len(words), pruning.beam
+    n, beam = len(words), float(pruning.beam)
     sets, edges = len(options.units) + 100 * n + 2 * n * min(n, 250), pruning.edges * (n + 4)
     while True:
         found = Skeleton(*skeleton(options.bits, options.units, options.table, options.gains, n, beam, sets))
@@ -138,11 +138,19 @@ def _link(
     items, symbols, within, ranges = chart.items, chart.symbols, chart.within, chart.ranges
     sets, splits, start, beam = found.sets, found.splits, chart.used[0], found.best - floor
     discontinuous = int64(sets[t, LAST] - sets[t, FIRST] >= sets[t, SIZE])
+    around = -np.inf
+    for x in range(len(found.categories)):
+        around = max(around, found.outside[t, x])
     for split in range(sets[t, BEGIN], sets[t, END]):
         u, r = splits[split, PEELED], splits[split, REMAINDER]
         side, weave = splits[split, SIDE], splits[split, WEAVE]
         is_required = r < len(units) and units[r, REQUIRED] > 0
+        best_sibling = -np.inf
+        for sibling in range(ranges[u, _CHILDREN], ranges[u, _STOP]):
+            best_sibling = max(best_sibling, within[sibling])
         for rest in range(ranges[r, _CHILDREN if is_required else _PARTIAL], ranges[r, _STOP]):
+            if best_sibling < floor - around - within[rest]:
+                continue
             is_head = rest >= ranges[r, _COMPLETE]
             head = symbols[rest] if is_head else items[rest, _HEAD]
             step = 4 * head + AT_HEAD if is_head else items[rest, _STEP]
@@ -151,11 +159,13 @@ def _link(
             low = 0 if is_head else items[rest, _X]
             for x in range(low, len(found.categories) if is_head else low + 1):
                 needed, category = floor - found.outside[t, x] - within[rest], found.categories[x]
-                for sibling in range(ranges[u, _CHILDREN], ranges[u, _STOP] if needed < np.inf else 0):
+                if best_sibling < needed:
+                    continue
+                own = head_rank(ranks, category, head) if is_head else items[rest, _RANK]
+                for sibling in range(ranges[u, _CHILDREN], ranges[u, _STOP]):
                     slack = within[sibling] - needed
                     if slack < 0:
                         continue
-                    own = head_rank(ranks, category, head) if is_head else items[rest, _RANK]
                     other = head_rank(ranks, category, symbols[sibling])
                     if other < own or (other == own and (own & 1 == 1) != (side == FROM_LEFT)):
                         continue
@@ -165,9 +175,10 @@ def _link(
                     slot = rule & (_SLOTS - 1)
                     if chart.rules[slot] != rule:
                         p = link_rule(backoff, int64(0), category, head, joined, discontinuous, weave, step)
-                        chart.rules[slot], chart.rule_weights[slot] = rule, np.log(p)
-                        p *= head_rule(backoff, int64(0), category, discontinuous, head) if is_head else 1
-                        chart.rule_costs[slot] = _RARITY * max(-np.log(p) - _COMMON, 0)
+                        chart.rules[slot], chart.rule_weights[slot] = rule, (weight := np.log(p))
+                        if is_head:
+                            weight = np.log(p * head_rule(backoff, int64(0), category, discontinuous, head))
+                        chart.rule_costs[slot] = _RARITY * max(-weight - _COMMON, 0)
                     cost = chart.rule_costs[slot] if slack < beam - 1e-9 else 0
                     if slack < cost:
                         continue

@@ -96,10 +96,12 @@ def bounds_of(masks: list[int]) -> Array:
 
 def choose(span_scores: SpanScores, locks: Locks, pruning: Pruning) -> Options:
     n = len(locks.content)
+    # Whole numbers would make Numba compile the kernels again.
+    floor, spread, bonus = float(pruning.floor), float(pruning.spread), float(pruning.bonus)
     bounds, odds = _ranked(
-        span_scores.whole, span_scores.discontinuous, span_scores.discontinuous_odds, n, pruning.floor
+        span_scores.whole, span_scores.discontinuous, span_scores.discontinuous_odds, n, floor
     )
-    quota = np.array([pruning.spans * n, pruning.discontinuous * n])
+    quota = np.array([pruning.spans * n, pruning.discontinuous * n], float)
     home, required = np.full(len(bounds), n), np.zeros(len(bounds), np.int64)
     if locks.patterns:
         masks, odds = _admitted(bounds, odds, quota, locks)
@@ -114,11 +116,11 @@ def choose(span_scores: SpanScores, locks: Locks, pruning: Pruning) -> Options:
     tags = locks.restrict_tags(span_scores.tags, locks.content)
     bits, units, table, gains, evidence = _label(
         bounds, odds[rows], home[rows], required[rows], tags, chains, locks.labels.chain_table(),
-        pruning.floor, pruning.labels, pruning.spread, pruning.bonus,
+        floor, pruning.labels, spread, bonus,
     )  # fmt: skip
     for word, function in locks.word_functions():
         table[(table[:, UNIT] == word) & (table[:, CATEGORY] < 0), FUNCTION] = function
-    for unit in np.flatnonzero(units[:, REQUIRED]):
+    for unit in np.flatnonzero(units[:, REQUIRED]) if locks.required else ():
         table[(table[:, UNIT] == unit) & (table[:, CATEGORY] >= 0), FUNCTION] = locks.function(
             masks[rows[unit]]
         )

@@ -74,47 +74,65 @@ class Pair(NamedTuple):
 
 @lru_cache(maxsize=8192)
 def _hash(text: str) -> int:
-    return crc32(text.encode(errors="replace")) + 1
+    return crc32(text.encode("utf-8", "replace")) + 1
 
 
-def _slots(members: Iterable[str]) -> list[str]:
-    return [*members, *[""] * SLOTS][:SLOTS]
+_BOTH = {(a, b): _hash(f"{a}{b}") for a in (False, True) for b in (False, True)}
+_EMPTY_SLOTS = [""] * SLOTS
+
+
+def _slots(members: Iterable[str], but: str) -> list[str]:
+    return [*[member for member in members if member != but], *_EMPTY_SLOTS][:SLOTS]
 
 
 def hashes(pairs: list[Pair], heads: Mapping[Part, Part]) -> Array:
     """The features of each pair, as far as they do not depend on other edges."""
-    of_parent = {}
-    for parent in {pair.parent for pair in pairs}:
-        head, governor = heads[parent], parent.parent or parent
-        if len(governor.overt) < 3 and heads[governor].first + 1 == head.first and governor.parent:
-            governor = governor.parent  # Look past a marker, such as that of an infinitive.
-        of_parent[parent] = list(map(_hash, (
-            parent.category, parent.function, parent.signature, head.word, head.word[-5:], head.word[:3],
-            head.category, heads[governor].word, governor.signature, heads[parent.parent or parent].word,
-            " ".join(sorted({part.label for part in parent.overt})), parent.children[0].label,
-            *_slots(role for role in parent.roles if role != head.role),
-            *_slots(role for role in governor.roles if role != heads[governor].role),
-        )))  # fmt: skip
     rows: list[int] = []
+    of_parent: dict[Part, list[int]] = {}
+    of_child: dict[Part, list[int]] = {}
+    of_way: dict[tuple[Part, ...], list[int]] = {}
     for child, parent, up, down in pairs:
         above, turn = child.parent or child, (down[0].parent if down else parent) or parent
-        rows += map(_hash, (
-            child.role, child.category, heads.get(child, child).word, above.signature, above.category,
-            above.role * up, " ".join([node.role for node in down]), " ".join([node.label for node in down]),
-            turn.label, f"{child.first < parent.first}{child.first < heads[above].first}",
-            f"{child.role in parent.roles}{parent.category == above.category}",
-        ))  # fmt: skip
-        rows += of_parent[parent]
+        if child not in of_child:
+            own = child.role, child.category, heads.get(child, child).word, above.signature, above.category
+            of_child[child] = [*map(_hash, own)]
+        if down not in of_way:
+            of_way[down] = [
+                _hash(" ".join([node.role for node in down])),
+                _hash(" ".join([node.label for node in down])),
+            ]
+        if parent not in of_parent:
+            of_parent[parent] = _of_parent(parent, heads)
+        rows += (
+            *of_child[child], _hash(above.role * up), *of_way[down], _hash(turn.label),
+            _BOTH[child.first < parent.first, child.first < heads[above].first],
+            _BOTH[child.role in parent.roles, parent.category == above.category],
+            *of_parent[parent],
+        )  # fmt: skip
     return np.array(rows, np.uint64).reshape(len(pairs), len(_FIXED)) @ _FIXED
+
+
+def _of_parent(parent: Part, heads: Mapping[Part, Part]) -> list[int]:
+    head, governor = heads[parent], parent.parent or parent
+    if len(governor.overt) < 3 and heads[governor].first + 1 == head.first and governor.parent:
+        governor = governor.parent  # Look past a marker, such as that of an infinitive.
+    return [*map(_hash, (
+        parent.category, parent.function, parent.signature, head.word, head.word[-5:], head.word[:3],
+        head.category, heads[governor].word, governor.signature, heads[parent.parent or parent].word,
+        " ".join(sorted({part.label for part in parent.overt})), parent.children[0].label,
+        *_slots(parent.roles, head.role), *_slots(governor.roles, heads[governor].role),
+    ))]  # fmt: skip
 
 
 def features(pairs: list[Pair], fixed: Array, edges: Iterable[SecondaryEdge]) -> tuple[Array, list[str]]:
     """For each pair, given these edges, its rows of weights and the function in which its child acts."""
-    outgoing, incoming = dict[str, dict[str, str]](), dict[str, int]()
+    outgoing: dict[str, dict[str, str]] = {}
+    incoming: dict[str, int] = {}
     for source, target, function in edges:
         outgoing.setdefault(source, {})[target] = function
         incoming[target] = incoming.get(target, 0) + _hash(function)
-    rows, functions = list[int](), []
+    rows: list[int] = []
+    functions = []
     for child, parent, up, down in pairs:
         acting, elsewhere = child.function, 0
         if own := outgoing.get(child.name):

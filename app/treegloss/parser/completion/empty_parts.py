@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import count, pairwise
+from itertools import count
 
 from treegloss.trees.parts import all_ids
 from treegloss.trees.shape import COMMENT, PUNCTUATION
@@ -29,31 +29,35 @@ class Part:
     Its ``role`` is what a node seldom has two of: its function or, if it has none, its category.
     """
 
-    parent: "Part | None" = None
-    left: "Part | None" = None
-    right: "Part | None" = None
-    """The nearest overt sisters."""
-    children: list["Part"]
-    overt: Sequence["Part"] = ()
-    """The children that are neither empties nor punctuation."""
-    roles: Sequence[str] = ()
-    signature = ""
-    """The roles of the overt children, as a list and as a text."""
-    word = ""
-    """The first word or its lemma, in lower case."""
-    anchor: "Part | None" = None
-    """The last token among the overt children, which mostly is the head."""
-    template: Template = ""
-    link = ""
-    """For an empty, the co-index of its trace. ``index`` is its own."""
-    gaps: Sequence[Gap] = ()
-    """Of an empty that the tree came with."""
+    __slots__ = (
+        "category", "function", "ref", "first", "index", "label", "role", "name", "parent", "left", "right",
+        "children", "overt", "roles", "signature", "word", "anchor", "template", "link", "gaps",
+    )  # fmt: skip
 
     def __init__(self, category: str, function: str, ref: int, first: int, index: str = "") -> None:
         self.category, self.function, self.ref, self.first, self.index = category, function, ref, first, index
         self.label = f"{category} {function}"
         self.role = function or category
         self.name = f"t{~ref}" if ref < 0 else f"n{ref}"
+        self.parent: Part | None = None
+        self.left: Part | None = None
+        self.right: Part | None = None
+        """The nearest overt sisters."""
+        self.children: list[Part] = []
+        self.overt: Sequence[Part] = ()
+        """The children that are neither empties nor punctuation."""
+        self.roles: Sequence[str] = ()
+        self.signature = ""
+        """The roles of the overt children, as a list and as a text."""
+        self.word = ""
+        """The first word or its lemma, in lower case."""
+        self.anchor: Part | None = None
+        """The last token among the overt children, which mostly is the head."""
+        self.template: Template = ""
+        self.link = ""
+        """For an empty, the co-index of its trace. ``index`` is its own."""
+        self.gaps: Sequence[Gap] = ()
+        """Of an empty that the tree came with."""
 
     @classmethod
     def empty(cls, template: Template, parent: "Part") -> "Part":
@@ -88,7 +92,6 @@ def link_up(tree: Tree) -> list[Part]:
     """The root and the nodes over tokens. Remarks, and words that an editor supplied, are left out."""
     nodes = {node.id: node for node in tree.nodes}
     hosts = {ROOT: Part("", "", ROOT, 0)}
-    hosts[ROOT].children = []
     for position, token in enumerate(tree.tokens):
         part = Part(token.pos, token.function, ~position, position, token.coindex)
         part.word = word = (token.lemma or token.form).lower()
@@ -96,18 +99,24 @@ def link_up(tree: Tree) -> list[Part]:
         while parent not in hosts:
             node = nodes[parent]
             host = hosts[parent] = Part(node.category, node.function, parent, position, node.coindex)
-            host.children = [part]
+            host.children.append(part)
             host.word, part.parent = word, host
             part, parent = host, node.parent
         part.parent = hosts[parent]
         part.parent.children.append(part)
     for host in hosts.values():
-        host.overt = [part for part in host.children if part.category not in PUNCTUATION]
-        host.roles = sorted({part.role for part in host.overt})
+        overt, roles, left = [], set(), None
+        for part in host.children:
+            if part.category not in PUNCTUATION:
+                overt.append(part)
+                roles.add(part.role)
+                if left:
+                    left.right, part.left = part, left
+                left = part
+                if part.ref < 0:
+                    host.anchor = part
+        host.overt, host.roles = overt, sorted(roles)
         host.signature = " ".join(host.roles)
-        host.anchor = next((part for part in reversed(host.overt) if part.ref < 0), None)
-        for left, right in pairwise(host.overt):
-            left.right, right.left = right, left
 
     shapes: dict[int, list] = {}
     empties: dict[int, tuple[Part, list]] = {}

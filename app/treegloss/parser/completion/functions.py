@@ -9,7 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treegloss.numerics.kernels import Array, claim, inlined, int64, kernel, mix, new_table, vector_kernel
+from treegloss.numerics.kernels import (
+    Array,
+    claim,
+    helper,
+    inlined,
+    int64,
+    kernel,
+    mix,
+    new_table,
+    vector_kernel,
+)
 from treegloss.parser.chart.derivations import Outlines
 from treegloss.parser.grammar.outline import (
     CHILD,
@@ -80,7 +90,8 @@ class FunctionTagger:
         scores = np.zeros((len(rows.given), width), np.float32)
         if prior is not None:
             scores[:, : prior.shape[1]] = prior
-            scores[:, prior.shape[1] :] = prior.min(axis=1, keepdims=True)
+            if prior.shape[1] < width:
+                scores[:, prior.shape[1] :] = prior.min(axis=1, keepdims=True)
         return _decode(
             self.weights, rows.features, rows.given, rows.starts, scores, np.float32(share)
         ), scores
@@ -99,7 +110,7 @@ def _contexts(
         tags = labels[tree, : sizes[tree]]
         info = survey(tags, parents[tree, : sizes[tree]], n, ranks)
         for parent in range(n, sizes[tree]):
-            above = -1 if parent == n else tags[parents[tree, parent]]
+            above = int64(-1) if parent == n else tags[parents[tree, parent]]
             key, shape, child = mix(tags[parent], above), tags[parent], info[parent, CHILD]
             while child >= 0:
                 shape = mix(shape, info[child, SYMBOL])
@@ -110,7 +121,7 @@ def _contexts(
             is_new = index[entry, 1] == 0
             if is_new:
                 index[entry, 1] = count + 1
-            row, child, before = index[entry, 1] - 1, info[parent, CHILD], -1
+            row, child, before = index[entry, 1] - 1, info[parent, CHILD], int64(-1)
             while child >= 0:
                 rows[tree, child] = row
                 if is_new:
@@ -135,7 +146,7 @@ def _contexts(
     return features[:count], arcs[:count], known[:count], starts[: phrases + 1], rows
 
 
-@kernel
+@helper
 def _describe(
     out: Array, arc: Array, info: Array, tags: Array, words: Array, content: Array,
     parent: int, child: int, before: int, above: int, shape: int,

@@ -6,6 +6,7 @@ subject is handed down a chain of verbs, a node gets no second subject, and a co
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -133,6 +134,7 @@ class SecondaryEdgeModel:
 
     def _count(self, tree: Tree, hosts: list[Part], change: int) -> None:
         table = {part.name: part for host in hosts for part in host.children}
+        vars(self).pop("_leaving", None)
         for child, parent, _ in tree.secondary:
             if child in table and parent in table and (pair := _pair(table[child], table[parent])):
                 for step in _steps(pair):
@@ -179,36 +181,53 @@ class SecondaryEdgeModel:
             self._weights[active] -= (_RATE / np.sqrt(self._squares[active]))[:, None] * gradient[n]
 
     def _pairs(self, hosts: list[Part]) -> Iterator[Pair]:
-        steps, ways = self._steps, dict[Part, list[tuple[Part, ...]]]()
+        steps = self._steps
+        ways: dict[Part, list[tuple[Part, ...]]] = {}
+        passable = {host for host in hosts if host.parent and f"D{host.role}" in steps}
         for host in hosts:
             way: tuple[Part, ...] = (host,)
-            while len(way) <= MAX_DOWN and way[0].parent and f"D{way[0].role}" in steps:
+            while len(way) <= MAX_DOWN and way[0] in passable:
                 ways.setdefault(way[0], []).append(way)
-                way = (way[0].parent, *way)
+                way = (way[0].parent or host, *way)
         onward = {host: [node for node in host.overt if node in ways] for host in hosts}
         places = {part: place for host in hosts for place, part in enumerate(host.overt)}
         for host in hosts:
             below, turn = None, host
             for up in range(MAX_UP + 1):
                 for node in onward[turn]:
-                    for child in host.overt if node is not below else ():
-                        if f"U{up}\t{child.role}\t{node.role}" in steps and (
-                            0 < abs(places[node] - places.get(below or child, 0)) <= MAX_APART
-                        ):
-                            yield from (Pair(child, way[-1], up, way) for way in ways[node])
-                for child in host.overt if up and turn.parent else ():
-                    if f"U{up}\t{child.role}\t" in steps:
-                        yield Pair(child, turn, up, ())
+                    if node is not below and (children := self._leaving.get((up, node.role))):
+                        for child in host.overt:
+                            if child.role in children and (
+                                0 < abs(places[node] - places.get(below or child, 0)) <= MAX_APART
+                            ):
+                                for way in ways[node]:
+                                    yield Pair(child, way[-1], up, way)
                 if not turn.parent:
                     break
+                if up and (children := self._leaving.get((up, ""))):
+                    for child in host.overt:
+                        if child.role in children:
+                            yield Pair(child, turn, up, ())
                 below, turn = turn, turn.parent
+
+    @cached_property
+    def _leaving(self) -> dict[tuple[int, str], set[str]]:
+        """The roles of the children whose edges have gone so many steps up, and then down to this role."""
+        roles: dict[tuple[int, str], set[str]] = {}
+        for step in self._steps:
+            if step[0] == "U":
+                up, child, first = step[1:].split("\t", 2)
+                roles.setdefault((int(up), first), set()).add(child)
+        return roles
 
     def _find_heads(self, hosts: list[Part]) -> dict[Part, Part]:
         """Each node's word with the role that most nodes of its category give to a word."""
         heads = {}
         for host in hosts:
-            words = [child for child in host.overt if child.ref < 0] or [host]
-            heads[host] = max(words, key=lambda word: self._heads[f"{host.category}\t{word.role}"])
+            heads[host], most = host, -1
+            for word in host.overt:
+                if word.ref < 0 and (count := self._heads.get(f"{host.category}\t{word.role}", 0)) > most:
+                    heads[host], most = word, count
         return heads
 
     @property
@@ -219,24 +238,27 @@ class SecondaryEdgeModel:
         """Edges to add to the given ones, between any but the ``removed`` ends."""
         found, closed = Guesses({}, {}), {*removed, *(edge[:2] for edge in given)}
         pairs = [pair for pair in self._pairs(hosts) if (pair.child.name, pair.parent.name) not in closed]
-        fixed = hashes(pairs, self._find_heads(hosts))
-        nodes, further = {host.name: host for host in hosts}, dict[str, list[Part]]()
+        if not pairs:
+            return found
+        fixed, nodes = hashes(pairs, self._find_heads(hosts)), {host.name: host for host in hosts}
+        further: dict[str, list[Part]] = {}
         for edge in (edge for edge in given if edge.parent in nodes):
             further.setdefault(edge.child, []).append(nodes[edge.parent])
-        while pairs:
+        while True:
             active, acting = features(pairs, fixed, [*given, *found.chosen])
             chances, _ = self._chances(self._weights.take(active.T, axis=0).sum(axis=0), acting)
-            waiting = self._choose(pairs, chances, further, found)
+            if not (waiting := self._choose(pairs, chances, further, found)):
+                return found
             pairs, fixed = [pairs[row] for row in waiting], fixed[waiting]
-        return found
 
     def _choose(
         self, pairs: list[Pair], chances: Array, further: dict[str, list[Part]], found: Guesses
     ) -> list[int]:
         """Decide on pairs in turn. Return those that a decision before them bears on, to be scored again."""
         best = chances[:, 1:].max(axis=1).tolist()
-        rows = (row for row, chance in enumerate(best) if chance > LISTED / 20)
-        children, parents, waiting = set[Part](), set[Part](), []
+        rows, waiting = [row for row, chance in enumerate(best) if chance > LISTED / 20], []
+        children: set[Part] = set()
+        parents: set[Part] = set()
         for row in sorted(rows, key=lambda row: (len(pairs[row].down), -best[row])):
             pair = pairs[row]
             if pair.child in children or pair.parent in parents:

@@ -6,17 +6,18 @@ from treegloss.numerics.kernels import (
     LOW,
     Array,
     helper,
-    int64,
     kernel,
     lookup,
     mix,
     new_table,
+    typed_helper,
     with_room,
     witten_bell,
 )
 from treegloss.parser.grammar.words import SHAPE, SUFFIX, WORD
 
 _ANY, _NEW = mix(-1, 1), mix(-1, 2)
+_LEVELS = 6
 
 
 class Lexicon:
@@ -35,14 +36,12 @@ class Lexicon:
         return lookup(self.table, word[WORD]) != 0
 
 
-@helper
-def _by_spelling(table: Array, change: int, word: Array, tag: int, p: float) -> float:
-    """P(tag | spelling), from each pair of word and tag once, so that frequent words do not prevail."""
-    p = witten_bell(table, change, _NEW, tag, p)
-    p = witten_bell(table, change, mix(_NEW, word[SHAPE]), tag, p)
-    for column in range(SUFFIX, SUFFIX + 4):
-        p = witten_bell(table, change, mix(word[SHAPE], word[column]), tag, p)
-    return p
+@typed_helper("int64(int64[:, ::1], int64, int64)")
+def _spelling(words: Array, i: int, level: int) -> int:
+    """A context of a word's spelling, from none at level 0, by way of its shape, to its last four letters."""
+    if level < 2:
+        return mix(_NEW, words[i, SHAPE]) if level else _NEW
+    return mix(words[i, SHAPE], words[i, SUFFIX + level - 2])
 
 
 @kernel
@@ -53,21 +52,37 @@ def _count(table: Array, words: Array, tags: Array, change: int) -> None:
         for context in (_ANY, words[i, WORD], cased):
             witten_bell(table, change, context, tags[i], 0.0)
         if before == 0 or before + change == 0:
-            _by_spelling(table, change, words[i], tags[i], 0.0)
+            for level in range(_LEVELS):  # Each pair counts once, so that frequent words do not prevail.
+                witten_bell(table, change, _spelling(words, i, level), tags[i], 0.0)
+
+
+@helper
+def _refine(table: Array, context: int, weight: float, shares: Array) -> None:
+    """``witten_bell`` for all tags at once. With a ``weight``, the old shares count for so many occurrences."""
+    seen = lookup(table, context)
+    if seen:
+        left = seen & LOW
+        kinds = weight if weight else seen >> 32
+        for tag in range(len(shares)):
+            count = lookup(table, mix(context, tag)) if left else 0
+            shares[tag], left = (count + kinds * shares[tag]) / ((seen & LOW) + kinds), left - count
 
 
 @kernel
 def _estimate(table: Array, words: Array, tags: int) -> tuple[Array, Array]:
-    given_word = np.empty((len(words), tags))
-    given_tag = np.empty((len(words), tags))
+    given_word, given_tag = np.empty((len(words), tags)), np.empty((len(words), tags))
+    frequencies, shares = np.empty(tags), np.empty(tags)
     for tag in range(tags):
-        frequency = lookup(table, mix(_ANY, tag))
-        for i in range(len(words)):
-            seen = lookup(table, words[i, WORD]) & LOW
-            p = _by_spelling(table, int64(0), words[i], tag, (frequency > 0) / tags + 1e-9)
-            if seen:
-                p = (lookup(table, mix(words[i, WORD], tag)) + 0.3 * p) / (seen + 0.3)
-                p = witten_bell(table, 0, mix(words[i, WORD], -words[i, SHAPE]), tag, p)
-            given_word[i, tag] = np.log(p)
-            given_tag[i, tag] = np.log(p * max(seen, 0.5) / (frequency + 1))
+        frequencies[tag] = lookup(table, mix(_ANY, tag))
+    for i in range(len(words)):
+        for tag in range(tags):
+            shares[tag] = (frequencies[tag] > 0) / tags + 1e-9
+        for level in range(_LEVELS):
+            _refine(table, _spelling(words, i, level), 0.0, shares)
+        _refine(table, words[i, WORD], 0.3, shares)
+        _refine(table, mix(words[i, WORD], -words[i, SHAPE]), 0.0, shares)
+        seen = max(lookup(table, words[i, WORD]) & LOW, 0.5)
+        for tag in range(tags):
+            given_word[i, tag] = np.log(shares[tag])
+            given_tag[i, tag] = np.log(shares[tag] * seen / (frequencies[tag] + 1))
     return given_word, given_tag

@@ -28,10 +28,10 @@ def describe(words: Sequence[str]) -> Array:
 def _describe(word: str) -> bytes:
     word = unicodedata.normalize("NFC", word)
     lower = word.lower()
-    shape = "".join(kind for kind, _ in groupby(map(unicodedata.category, word)))[:8]
-    parts = [shape, *(lower[affix] for affix in _AFFIXES)]
-    hashes = [crc32(part.encode(errors="replace")) << 4 | column for column, part in enumerate(parts, 1)]
-    return _ROW.pack(blake2b(lower.encode(errors="replace"), digest_size=8).digest(), *hashes)
+    shape = "".join([kind for kind, _ in groupby(map(unicodedata.category, word))])[:8]
+    parts = [shape, *[lower[affix] for affix in _AFFIXES]]
+    hashes = [crc32(part.encode("utf-8", "replace")) << 4 | column for column, part in enumerate(parts, 1)]
+    return _ROW.pack(blake2b(lower.encode("utf-8", "replace"), digest_size=8).digest(), *hashes)
 
 
 @lru_cache(maxsize=1 << 16)

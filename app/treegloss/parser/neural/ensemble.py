@@ -44,9 +44,10 @@ class Ensemble:
         self.mixing = Mixing(*arrays["mixing"].tolist())
         self.temperatures = Temperatures(*arrays["temperatures"].tolist())
         self.fine_tags = {(tag, morph): n for tag, morph, n in json.loads(arrays["fine_tags"].tobytes())}
-        self.morphologies: dict[int, dict[str, int]] = {}
+        by_tag: dict[int, dict[str, int]] = {}
         for (tag, morph), output in self.fine_tags.items():
-            self.morphologies.setdefault(tag, {})[morph] = output
+            by_tag.setdefault(tag, {})[morph] = output
+        self.morphologies = {tag: (list(row), np.array([*row.values()])) for tag, row in by_tag.items()}
         parts = unnest(arrays)
         self.members = [Member(parts[name]) for name in sorted(parts) if name.startswith("member")]
         self.rehearsal = Rehearsal(parts.get("rehearsal"))

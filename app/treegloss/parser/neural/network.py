@@ -4,7 +4,6 @@ from collections.abc import Callable
 from math import ceil
 from typing import Any, NamedTuple
 
-import autograd.numpy as anp
 import numpy as np
 
 from treegloss.numerics.kernels import Array, kernel
@@ -73,7 +72,7 @@ def no_dropout(like: Any, rate: float) -> np.float32:
 
 
 def linear(weights: Weights, name: str, x: Any) -> Any:
-    return anp.matmul(x, weights[name]) + weights[f"{name}_bias"]
+    return x @ weights[name] + weights[f"{name}_bias"]
 
 
 class Layout(NamedTuple):
@@ -102,7 +101,7 @@ class States(NamedTuple):
 def encode(
     weights: Weights, embedded: Any, dense: Array, layout: Layout, keep: Dropout = no_dropout
 ) -> States:
-    x = embedded + anp.matmul(dense * keep(dense, _DROPOUT), weights["dense"]) if dense.shape[1] else embedded
+    x = embedded + (dense * keep(dense, _DROPOUT)) @ weights["dense"] if dense.shape[1] else embedded
 
     def layer(number: int, x: Any) -> Any:
         x = bilstm(linear(weights, f"gates{number}", x), weights[f"recurrent{number}"], layout.starts, {})
@@ -116,16 +115,14 @@ def encode(
 
 
 def span_scores(weights: Weights, states: States, layout: Layout) -> Any:
-    return pair_scores(
-        anp.matmul(states.posts, weights["span_sides"]), weights["spans"], layout.pairs, CHANNELS, {}
-    )
+    return pair_scores(states.posts @ weights["span_sides"], weights["spans"], layout.pairs, CHANNELS, {})
 
 
 def label_sides(weights: Weights, states: States) -> dict[str, Any]:
     """What each fence post adds to a chain, and each word to a function."""
     return {
-        "chains": anp.matmul(states.posts, weights["chain_sides"]).reshape(4 * len(states.posts), -1),
-        "functions": anp.matmul(states.words, weights["arc_sides"]).reshape(2 * len(states.words), -1),
+        "chains": (states.posts @ weights["chain_sides"]).reshape(4 * len(states.posts), -1),
+        "functions": (states.words @ weights["arc_sides"]).reshape(2 * len(states.words), -1),
     }
 
 
@@ -139,7 +136,7 @@ def label_scores(
 
 
 def governor_scores(weights: Weights, states: States, word_starts: Array) -> Any:
-    sides = anp.matmul(states.words, weights["governor_sides"])
+    sides = states.words @ weights["governor_sides"]
     return pair_scores(sides, weights["governors"], _governor_pairs(word_starts), 1, {})
 
 

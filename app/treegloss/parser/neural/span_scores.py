@@ -1,7 +1,6 @@
 """The span scores of a network: the mean of those of its members."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +13,10 @@ from treegloss.parser.neural.member import Member
 from treegloss.parser.neural.network import Layout, Rows, States, Weights
 from treegloss.parser.neural.spans import WHOLE, as_charts, best_discontinuous
 
-Morphologies = Mapping[int, Mapping[str, int]]
-"""For each tag, the output of the networks that stands for each of its morphologies."""
+Morphologies = Mapping[int, tuple[Sequence[str], Array]]
+"""For each tag, its morphologies and the outputs of the networks that stand for them."""
 
-PRUNING = Pruning(floor=-4.5, spread=4.0, beam=4.5, posterior=1e-3)
+PRUNING = Pruning(floor=-3.5, spread=3.5, beam=4.0, posterior=1e-3)
 """For a network's first suggestion. Under constraints its best guesses are worth less, and more is kept."""
 
 
@@ -42,8 +41,7 @@ def log_softmax(scores: Array) -> Array:
 
 
 def _average(scores: Iterable[Array]) -> Array:
-    with one_thread():
-        first, *others = scores
+    first, *others = scores
     return sum(others, first) / np.float32(1 + len(others))
 
 
@@ -60,17 +58,19 @@ class NetworkScores(SpanScores):
         n, self._morphologies, self._temperatures = len(content), morphologies, temperatures
         self._word_starts = np.array([0, n])
         self._layout = layout = Layout.for_sentences(np.array([0, len(rows)]), content, self._word_starts)
-        with one_thread():
+        with one_thread():  # The products of the label heads, later, are too small for BLAS to share out.
             self._parts = [
                 (m.weights, network.encode(m.weights, rows_sum(m.embeddings, rows), dense, layout))
                 for m in members
             ]
             self._sides = [network.label_sides(*part) for part in self._parts]
-        tags = self._mean(lambda weights, states: network.linear(weights, "tags", states.tokens))
+            tags = self._mean(lambda weights, states: network.linear(weights, "tags", states.tokens))
+            self._fine = self._mean(
+                lambda weights, states: network.linear(weights, "fine_tags", states.tokens)
+            )
+            spans = self._mean(lambda weights, states: network.span_scores(weights, states, layout))
         super().__init__(log_softmax(temperatures.tags * tags[content]).astype(np.float64))
-        charts = as_charts(
-            self._mean(lambda weights, states: network.span_scores(weights, states, layout)), n
-        )
+        charts = as_charts(spans, n)
         self.whole = temperatures.whole * charts[WHOLE] + temperatures.whole_offset
         self.discontinuous, scores = best_discontinuous(charts, _DISCONTINUOUS_FLOOR, 2 * n)
         self.discontinuous_odds = temperatures.discontinuous * scores + temperatures.discontinuous_offset
@@ -91,10 +91,8 @@ class NetworkScores(SpanScores):
         rows = network.arc_rows(arcs, len(self._parts[0][0]["arc_symbols"]))
         return log_softmax(self._labels("functions", rows)).take(places, axis=0)
 
-    @cached_property
-    def _fine_tags(self) -> Array:
-        return self._mean(lambda weights, states: network.linear(weights, "fine_tags", states.tokens))
-
     def morphologies(self, position: int, tag: int) -> dict[str, float]:
-        scores = self._fine_tags[position].tolist()
-        return {morph: scores[output] for morph, output in self._morphologies.get(tag, {}).items()}
+        if tag not in self._morphologies:
+            return {}
+        morphs, outputs = self._morphologies[tag]
+        return dict(zip(morphs, self._fine[position][outputs].tolist(), strict=False))

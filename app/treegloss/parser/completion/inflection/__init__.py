@@ -1,12 +1,13 @@
 """Lemmas and morphology. A lexicon of counts offers candidates, and log-linear models rank them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Any
 
 from treegloss.numerics.kernels import Array
 from treegloss.numerics.ranker import Example
 from treegloss.numerics.snapshots import nest, unnest
-from treegloss.parser.completion.inflection.lemmas import Lemmatiser, likeliest
+from treegloss.numerics.tallies import likeliest
+from treegloss.parser.completion.inflection.lemmas import Lemmatiser
 from treegloss.parser.completion.inflection.lexicon import Lexicon
 from treegloss.parser.completion.inflection.morphology import Advice, Morphologist, no_advice
 from treegloss.trees.constraints import TokenLock
@@ -96,12 +97,17 @@ class Inflector:
         return self._morphs.options(form, pos).morphs[0]
 
     def _morph_shares(
-        self, tree: Tree, lemmas: Mapping[int, str], morphs: Mapping[int, str], advice: Advice
-    ) -> list[dict[str, float]]:
+        self,
+        tree: Tree,
+        lemmas: Mapping[int, str],
+        morphs: Mapping[int, str],
+        advice: Advice,
+        skipped: Container[int] = (),
+    ) -> dict[int, dict[str, float]]:
         """The probabilities of each token's morphologies, in the light of the values that are given."""
         if len(self._lexicon.memory) > _MEMORY:
             self._lexicon.memory.clear()
-        found = self._morphs.morphs(tree, morphs, advice)
+        found = self._morphs.morphs(tree, morphs, advice, skipped)
         for n, lemma in lemmas.items():
             if lemma and n not in morphs and len(shares := found[n]) > 1:
                 fits = self._lemmas.likelihoods(tree.tokens[n]._replace(lemma=lemma), list(shares))
@@ -117,15 +123,20 @@ class Inflector:
         lemmas, morphs = _locked(locks)
         lemmas = {n: token.lemma for n, token in enumerate(tree.tokens) if token.lemma} | lemmas
         morphs = {n: token.morph for n, token in enumerate(tree.tokens) if token.morph} | morphs
-        found = self._morph_shares(tree, lemmas, morphs, advice)
+        undisputed = self._morphs.undisputed(tree, advice)
+        morphs = {n: morph for n, morph in undisputed.items() if n not in lemmas} | morphs
+        found = self._morph_shares(tree, lemmas, morphs, advice, skipped=morphs)
+        morphs |= {n: likeliest(shares) for n, shares in found.items()}
         tokens = [
-            Token(*token[:5], morphs[n] if n in morphs else likeliest(found[n]), *token[6:])
-            for n, token in enumerate(tree.tokens)
+            Token(form, pos, function, parent, lemma, morphs[n], coindex, extra)
+            for n, (form, pos, function, parent, lemma, _, coindex, extra) in enumerate(tree.tokens)
         ]
-        found = self._lemmas.lemmas(tree._replace(tokens=tuple(tokens)))
+        guesses = map(likeliest, self._lemmas.lemmas(Tree(tuple(tokens), tree.nodes)))
         tokens = [
-            Token(*token[:4], lemmas[n] if n in lemmas else likeliest(found[n]), *token[5:])
-            for n, token in enumerate(tokens)
+            Token(form, pos, function, parent, lemmas.get(n, guess), morph, coindex, extra)
+            for n, ((form, pos, function, parent, _, morph, coindex, extra), guess) in enumerate(
+                zip(tokens, guesses, strict=True)
+            )
         ]
         return tree._replace(tokens=tuple(tokens))
 
@@ -142,9 +153,9 @@ class Inflector:
         return [
             (
                 lemmas.get(token.lemma, 0.0) if token.lemma else None,
-                shares.get(token.morph, 0.0) if token.morph or len(shares) > 1 else None,
+                morphs[n].get(token.morph, 0.0) if token.morph or len(morphs[n]) > 1 else None,
             )
-            for token, lemmas, shares in zip(tree.tokens, self._lemmas.lemmas(tree), morphs, strict=True)
+            for n, (token, lemmas) in enumerate(zip(tree.tokens, self._lemmas.lemmas(tree), strict=True))
         ]
 
 

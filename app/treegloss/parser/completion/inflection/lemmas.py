@@ -1,7 +1,7 @@
 """Lemmas, in four choices: a new word's ending, its joint and its capitals, and any word's particle."""
 
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from math import log
 from operator import attrgetter
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from treegloss.numerics.kernels import Array
 from treegloss.numerics.ranker import Example, Question, Ranker, Templates
-from treegloss.numerics.tallies import Tally
+from treegloss.numerics.tallies import Tally, likeliest
 from treegloss.parser.completion.inflection.edits import (
     LONGEST,
     Ending,
@@ -114,10 +114,6 @@ def _fields(ending: Ending) -> str:
     return f"{ending!r}\t{ending[:2]}\t{ending[3:]}"
 
 
-def likeliest(shares: Mapping[str, float]) -> str:
-    return max(shares, key=shares.__getitem__) if len(shares) > 1 else next(iter(shares), "")
-
-
 @lru_cache(maxsize=1 << 13)
 def _end_fields(end: str) -> str:
     """The fields of a lemma's last five letters: they themselves, their sounds, and which are repeated."""
@@ -188,15 +184,18 @@ class Lemmatiser:
         new = {n: self._ending(tokens[n]) for n in found if not found[n] and self._wants_lemma(tokens[n])}
         self._choose("endings", found, new)
         self._choose("joints", found, {n: self._joint(tokens[n], likeliest(found[n])) for n in new})
-        unseen = (n for n in found if found[n] and not self._is_seen(tokens[n]))
+        unseen = [n for n in found if found[n] and (n in new or not self._is_seen(tokens[n]))]
         self._choose(
             "capitals", found, {n: self._capitals(tokens[n], n, lowered(likeliest(found[n]))) for n in unseen}
         )
-        memory.update((keys[n], found[n]) for n in found)
+        for n, shares in found.items():
+            memory[keys[n]] = shares
         found = {n: memory[key] for n, key in enumerate(keys)}
-        layout = _Layout.of(tree)
-        verbs = (n for n in found if found[n] and tokens[n].pos in self.particles.rows)
-        self._choose("particles", found, {n: self._particle(layout, n, likeliest(found[n])) for n in verbs})
+        if verbs := [n for n in found if found[n] and tokens[n].pos in self.particles.rows]:
+            layout = _Layout.of(tree)
+            self._choose(
+                "particles", found, {n: self._particle(layout, n, likeliest(found[n])) for n in verbs}
+            )
         return list(found.values())
 
     def likelihoods(self, token: Token, morphs: Sequence[str]) -> list[float]:
@@ -207,25 +206,27 @@ class Lemmatiser:
         word = lowered(token.form)
         word = edit(word, lowered(token.lemma)).ending.apply(word)
         choices = [self._ending(token._replace(morph=morph)) for morph in morphs]
-        return [0.02 + shares.get(word, 0) for shares in self._shares("endings", choices)]
+        return [0.02 + shares.get(word, 0) for shares in self._shares("endings", choices, [1] * len(choices))]
 
-    def _shares(self, name: str, choices: Sequence[Choice]) -> Iterator[dict[str, float]]:
-        answers = self.rankers[name].probabilities([choice.question for choice in choices])
-        for choice, answer in zip(choices, answers, strict=True):
-            shares: dict[str, float] = {}
-            for result, share in zip(choice.results, answer, strict=True):
-                shares[result] = shares.get(result, 0) + share
-            yield shares
+    def _shares(
+        self, name: str, choices: Sequence[Choice], scales: Iterable[float]
+    ) -> list[dict[str, float]]:
+        """The probabilities of each choice's results, times its scale."""
+        found, answers = [], self.rankers[name].probabilities([choice.question for choice in choices])
+        for (_, results), answer, scale in zip(choices, answers, scales, strict=True):
+            shares = dict.fromkeys(results, 0.0)
+            for option, result in enumerate(results):
+                shares[result] += scale * answer[option]
+            found.append(shares)
+        return found
 
     def _choose(
         self, name: str, found: dict[int, dict[str, float]], choices: Mapping[int, Choice | None]
     ) -> None:
         """Replace what has been found for some tokens by the results of a choice about the best of it."""
-        if not (asked := {n: choice for n, choice in choices.items() if choice}):
-            return
-        for n, shares in zip(asked, self._shares(name, list(asked.values())), strict=True):
-            so_far = max(found[n].values()) if found[n] else 1
-            found[n] = {lemma: so_far * share for lemma, share in shares.items()}
+        if asked := {n: choice for n, choice in choices.items() if choice}:
+            so_far = [max(found[n].values()) if found[n] else 1 for n in asked]
+            found.update(zip(asked, self._shares(name, list(asked.values()), so_far), strict=True))
 
     def _is_seen(self, token: Token) -> bool:
         words = self._lexicon.words.get(token.pos)
@@ -240,7 +241,7 @@ class Lemmatiser:
         if not (entries := self._lexicon.entries(token.form, token.pos)):
             return {}
         counts: dict[str, float] = {}
-        for (lemma, morph, _), count in sorted(entries.items()):
+        for (lemma, morph, _), count in sorted(entries.items()) if len(entries) > 1 else entries.items():
             if lemma:
                 counts[lemma] = counts.get(lemma, 0) + count * (morph == token.morph or OTHER_MORPH_WEIGHT)
         total = sum(counts.values())
@@ -250,7 +251,8 @@ class Lemmatiser:
     def _ending(self, token: Token) -> Choice:
         """The endings of words that end alike, the usual ones, and the lemmas of words that begin alike."""
         lexicon, form, pos, morph = self._lexicon, token.form, token.pos, token.morph
-        word, usual, votes = lowered(form), lexicon.endings[pos, morph], dict[Ending, float]()
+        word, usual = lowered(form), lexicon.endings[pos, morph]
+        votes: dict[Ending, float] = {}
         for weight, _, (lemma, other, how) in lexicon.analogues(form, pos):
             if lemma:
                 votes[how.ending] = votes.get(how.ending, 0) + weight * (other == morph or OTHER_MORPH_WEIGHT)
@@ -261,7 +263,9 @@ class Lemmatiser:
             (_SAME, 0.01),
         ]:
             votes[ending] = votes.get(ending, 0) + 0.3 * share
-        shares, endings, stems = dict[str, float](), dict[str, Ending](), dict[str, str]()
+        shares: dict[str, float] = {}
+        endings: dict[str, Ending] = {}
+        stems: dict[str, str] = {}
         for ending, vote in votes.items():
             if lemma := ending.apply(word):
                 shares[lemma] = shares.get(lemma, 0) + vote
@@ -295,10 +299,11 @@ class Lemmatiser:
         sounds, modifiers = word.translate(_SOUNDS), lexicon.modifiers
         for joint, _ in lexicon.commonest(counts, _USUAL_JOINTS, "joints", pos):
             _, old, new = joint
-            for place in joint.places(word) if counts[joint] > 1 else ():
+            for place in joint.places(word) if old in word and counts[joint] > 1 else ():
                 left, right = word[:place], word[(end := place + len(old)) :]
-                known_left = min(modifiers[left], 2) * 2 if left in modifiers else int(left in pieces)
-                known_right = (right in stems) + (right in pieces)
+                known_left = (4 if modifiers[left] > 1 else 2) if left in modifiers else int(left in pieces)
+                # Each stem is a piece too.
+                known_right = 1 + (right in stems) if right in pieces else 0
                 if (place == 2 and not known_left) or (len(right) == 2 and not known_right):
                     continue
                 options.append(

@@ -121,7 +121,8 @@ class Lexicon:
             return found
         words, others, backwards = self.words[pos].rows, self._backwards[pos], form[::-1]
         start = bisect_left(others, backwards)
-        end, found = start + (form in words), list[Analogue]()
+        end = start + (form in words)
+        found: list[Analogue] = []
         is_capital, is_number = form[0].isupper(), form[0].isdigit()
         ending = backwards[:_ENDING]
         while len(found) < NEIGHBOURS and end - start < len(others):

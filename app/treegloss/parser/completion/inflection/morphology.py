@@ -1,14 +1,14 @@
 """Morphology: a word's own, its analogues' and the usual ones of its POS, ranked by its place in the tree."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from functools import lru_cache
 from math import exp, log
 from typing import NamedTuple
 
 from treegloss.numerics.kernels import Array
 from treegloss.numerics.ranker import Example, Question, Ranker, Templates
-from treegloss.numerics.tallies import Tally
+from treegloss.numerics.tallies import Tally, likeliest
 from treegloss.parser.completion.inflection.lexicon import Lexicon
 from treegloss.trees.tree import Token, Tree
 
@@ -73,13 +73,14 @@ class Morphologist:
         overall, lexicon = self.counts[pos], self._lexicon
         if len(overall) < 2:
             return Options([next(iter(overall), "")], [], [])
-        seen = dict[str, int]()
+        seen: dict[str, int] = {}
         for entry, count in lexicon.entries(form, pos).items():
             seen[entry.morph] = seen.get(entry.morph, 0) + count
         occurrences = sum(seen.values())
         if occurrences >= COMMON and len(seen) == 1:
             return Options(list(seen), [], [])
-        scores, longest = dict[str, float](seen), dict[str, int]()
+        scores: dict[str, float] = dict(seen)
+        longest: dict[str, int] = {}
         if occurrences < COMMON:
             analogues = lexicon.analogues(form, pos)
             votes = sum([weight for weight, _, _ in analogues])
@@ -90,28 +91,40 @@ class Morphologist:
                 scores[morph] = scores.get(morph, 0) + _USUAL * share
         total, size = occurrences + _ANALOGY + _USUAL, min(occurrences.bit_length(), 4)
         best = sorted([(-score, morph) for morph, score in scores.items() if score > _LEAST * total])
-        options = Options([], [], [])
-        for score, morph in best[:_OPTIONS] or [(-total, max(sorted(scores), key=scores.__getitem__))]:
-            options.morphs.append(morph)
-            options.lines.append(_line(morph, size, seen.get(morph, 0), longest.get(morph)))
-            options.priors.append(3 + log(-score / total) / 2)
-        return options
+        best = best[:_OPTIONS] or [(-total, max(sorted(scores), key=scores.__getitem__))]
+        morphs = [morph for _, morph in best]
+        lines = [_line(morph, size, seen.get(morph, 0), longest.get(morph)) for morph in morphs]
+        return Options(morphs, lines, [3 + log(-score / total) / 2 for score, _ in best])
+
+    def undisputed(self, tree: Tree, advice: Advice) -> dict[int, str]:
+        """The words that have had one morphology, if they are common or the network prefers it too.
+
+        The ranker next to never overrules that, so it is only asked how probable they are.
+        """
+        found, entries = {}, self._lexicon.entries
+        for n, token in enumerate(tree.tokens):
+            if len(seen := entries(token.form, token.pos)) == 1:
+                [((_, morph, _), count)] = seen.items()
+                if count >= COMMON or ((scores := advice(n, token.pos)) and likeliest(scores) == morph):
+                    found[n] = morph
+        return found
 
     def _questions(
-        self, tree: Tree, options: Sequence[Options], given: Mapping[int, str]
+        self, tree: Tree, options: Mapping[int, Options], given: Mapping[int, str]
     ) -> dict[int, Question]:
-        """A question for each token that has a choice. Its neighbours have given or likely values."""
+        """A question for each of these tokens that has a choice. Its neighbours have given or likely values."""
         tokens = [*tree.tokens, _NOBODY]
         words = [token.form.lower() for token in tokens]
-        morphs = [*(given.get(n, own.morphs[0]) for n, own in enumerate(options)), ""]
-        nodes, below = {node.id: node for node in tree.nodes}, dict[int, list[int]]()
+        morphs = {n: own.morphs[0] for n, own in options.items()} | {**given, -1: "", len(tree.tokens): ""}
+        nodes = {node.id: node for node in tree.nodes}
+        below: dict[int, list[int]] = {}
         for n, token in enumerate(tree.tokens):
             below.setdefault(token.parent, []).append(n)
         questions = {}
-        for n, (own, token) in enumerate(zip(options, tree.tokens, strict=True)):
+        for n, own in options.items():
             if not own.lines:
                 continue
-            word, left, right = words[n], tokens[n - 1], tokens[n + 1]
+            word, token, left, right = words[n], tokens[n], tokens[n - 1], tokens[n + 1]
             sisters = [other for other in below[token.parent] if other != n] or [-1]
             first, last = sisters[0], sisters[-1]
             parent = nodes.get(token.parent)
@@ -134,15 +147,17 @@ class Morphologist:
 
     def examples(self, tree: Tree) -> Iterator[Example]:
         """What the ranker can learn from a tree that has not been counted."""
-        options = [self.options(token.form, token.pos) for token in tree.tokens]
+        options = {n: self.options(token.form, token.pos) for n, token in enumerate(tree.tokens)}
         for n, question in self._questions(tree, options, {}).items():
             yield question, [morph == tree.tokens[n].morph for morph in options[n].morphs]
 
-    def morphs(self, tree: Tree, given: Mapping[int, str], advice: Advice) -> list[dict[str, float]]:
-        """For each token, the probabilities of its likeliest morphologies."""
-        options = [self.options(token.form, token.pos) for token in tree.tokens]
+    def morphs(
+        self, tree: Tree, given: Mapping[int, str], advice: Advice, skipped: Container[int]
+    ) -> dict[int, dict[str, float]]:
+        """By position, the probabilities of the likeliest morphologies. Given ones may be skipped."""
+        options = {n: self.options(t.form, t.pos) for n, t in enumerate(tree.tokens) if n not in skipped}
         questions = self._questions(tree, options, given)
-        found = [{own.morphs[0]: _SURE} for own in options]
+        found = {n: {own.morphs[0]: _SURE} for n, own in options.items() if not own.lines}
         for n, shares in zip(questions, self.ranker.probabilities(list(questions.values())), strict=True):
             found[n] = _mixed(
                 dict(zip(options[n].morphs, shares, strict=True)), advice(n, tree.tokens[n].pos)
@@ -154,7 +169,7 @@ def _mixed(shares: dict[str, float], scores: Mapping[str, float]) -> dict[str, f
     """The ranker's probabilities joined with a network's scores. Either may lack some morphologies."""
     if len(scores) < 2:
         return shares
-    best = max(scores, key=scores.__getitem__)
+    best = likeliest(scores)
     rest, peak = max(1 - sum(shares.values()), 1e-6), scores[best]
     weights = {
         morph: share**OWN_WEIGHT
