@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from treegloss.numerics.kernels import Array, distinct
+from treegloss.numerics.kernels import Array, distinct, kernel
 from treegloss.parser.chart.derivations import Outlines, unfold
 from treegloss.parser.chart.locks import match
 from treegloss.parser.chart.options import CATEGORY, LABEL, REQUIRED, START, STOP, SpanScores, mask_of
@@ -84,18 +84,10 @@ class Assembler:
         rows = contexts(found, given, sentence.words, content, self.labellers.ranks)
         bonuses = steadiness.functions(found, rows) if steadiness else None
         functions = self.functions(rows, bonuses)[0][rows.rows]
-        trees = np.arange(len(derivations))[:, None]
-        # A token or node is packed in one number: 22 bits of parent, 15 of function, and what it is itself.
-        attachments = found.ids[trees, found.parents] | functions << 22
-        tokens = np.empty((len(derivations), len(sentence.forms)), np.int64)
-        tokens[:, content] = attachments[:, :n] | found.labels[:, :n] << 37
-        if sentence.mark_tags:
-            holders = attach(found.parents, self.required[found.ids], n, sentence.marks)
-            tags = np.array(list(sentence.mark_tags.values()))
-            tokens[:, list(sentence.mark_tags)] = found.ids[trees, holders] | tags << 37
-        tokens += np.arange(len(sentence.forms)) * len(sentence.labels.tags) << 37
-        nodes = (attachments | found.ids << 37)[:, n + 1 :]
-        sizes = (found.sizes - n - 1).tolist()
+        marks = np.array(list(sentence.mark_tags.items()), np.int64).reshape(-1, 2)
+        holders = attach(found.parents, self.required[found.ids], n, sentence.marks)
+        tokens, nodes = _packed(*found, functions, content, marks, holders, len(sentence.labels.tags))
+        sizes = (found.sizes - (n + 1)).tolist()
         return [
             Tree(tuple(token_row), tuple(node_row[:size]))
             for token_row, node_row, size in zip(
@@ -121,7 +113,8 @@ class Assembler:
         """The nodes, and None for what pads the rows of smaller trees."""
         labels, depth = self.sentence.labels, self.inference.chains.shape[1]
         categories, functions, chains = labels.categories.names, labels.functions.names, labels.chains.names
-        chosen, nodes = self.inference.options.table[:, LABEL].tolist(), list[Node | None]()
+        chosen = self.inference.options.table[:, LABEL].tolist()
+        nodes: list[Node | None] = []
         for code in codes:
             if id := code >> 37:
                 category = categories[chains[chosen[(id - 1) // depth]][(id - 1) % depth]]
@@ -142,8 +135,32 @@ class Assembler:
         return self.span_scores.morphologies(position, self.sentence.labels.tags.numbers.get(pos, -1))
 
 
+@kernel
+def _packed(
+    labels: Array, parents: Array, ids: Array, sizes: Array, functions: Array, content: Array, marks: Array,
+    holders: Array, tags: int,
+) -> tuple[Array, Array]:  # fmt: skip
+    """Each token and node as one number: 22 bits of parent, 15 of function, and what it is itself.
+
+    That is a node's id, or a token's position and tag. ``marks`` has those two for punctuation.
+    """
+    n = len(content)
+    tokens = np.zeros((len(labels), n + len(marks)), np.int64)
+    nodes = np.zeros((len(labels), labels.shape[1] - n - 1), np.int64)
+    for tree in range(len(labels)):
+        for e in range(sizes[tree]):
+            attachment = ids[tree, parents[tree, e]] | functions[tree, e] << 22
+            if e < n:
+                tokens[tree, content[e]] = attachment | (content[e] * tags + labels[tree, e]) << 37
+            elif e > n:
+                nodes[tree, e - n - 1] = attachment | ids[tree, e] << 37
+        for m in range(len(marks)):
+            tokens[tree, marks[m, 0]] = ids[tree, holders[tree, m]] | (marks[m, 0] * tags + marks[m, 1]) << 37
+    return tokens, nodes
+
+
 def _made(codes: Array, make: Callable[[list[int]], Sequence[object]]) -> list[list[Any]]:
     """The parts that some rows of codes stand for, each made once."""
-    different, places = distinct(codes.ravel().reshape(-1, 1))
+    different, places = distinct(codes.reshape(-1, 1))
     parts = np.fromiter(make(different.ravel().tolist()), object)
     return parts[places].reshape(codes.shape).tolist()

@@ -171,7 +171,7 @@ def _functions(trial: Trial, tagger: FunctionTagger) -> _Functions:
     _, scores = tagger.decode(rows._replace(given=np.full(len(rows.given), -1)), None, 1.0)
     prior = trial.assembler.span_scores.functions(rows.arcs, rows.starts)
     assert prior is not None
-    return _Functions(widened(scores, width), widened(prior, width), rows.given)
+    return _Functions(widened(scores, width), widened(log_softmax(prior, axis=1), width), rows.given)
 
 
 def _cross_entropy(scores: Array, truth: Array) -> float:

@@ -46,7 +46,7 @@ class SpanScores:
         return np.zeros((len(bounds), 0))
 
     def functions(self, arcs: Array, starts: Array) -> Array | None:
-        """log P(function) for each row of ``functions.Contexts``, from these two of its fields."""
+        """log P(function), up to a constant a row, from these two fields of ``functions.Contexts``."""
         return None
 
     def morphologies(self, position: int, tag: int) -> dict[str, float]:

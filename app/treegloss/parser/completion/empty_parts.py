@@ -30,8 +30,26 @@ class Part:
     """
 
     __slots__ = (
-        "category", "function", "ref", "first", "index", "label", "role", "name", "parent", "left", "right",
-        "children", "overt", "roles", "signature", "word", "anchor", "template", "link", "gaps",
+        "anchor",
+        "category",
+        "children",
+        "first",
+        "function",
+        "gaps",
+        "index",
+        "label",
+        "left",
+        "link",
+        "name",
+        "overt",
+        "parent",
+        "ref",
+        "right",
+        "role",
+        "roles",
+        "signature",
+        "template",
+        "word",
     )  # fmt: skip
 
     def __init__(self, category: str, function: str, ref: int, first: int, index: str = "") -> None:

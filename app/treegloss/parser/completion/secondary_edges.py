@@ -15,6 +15,7 @@ from treegloss.numerics.kernels import Array
 from treegloss.numerics.tallies import add
 from treegloss.parser.completion.edge_features import BITS, Pair, features, hashes
 from treegloss.parser.completion.empty_parts import Part, link_up
+from treegloss.parser.neural.layers import rows_sum
 from treegloss.trees.tree import SecondaryEdge, Tree
 
 MAX_UP, MAX_DOWN = 2, 5
@@ -246,7 +247,7 @@ class SecondaryEdgeModel:
             further.setdefault(edge.child, []).append(nodes[edge.parent])
         while True:
             active, acting = features(pairs, fixed, [*given, *found.chosen])
-            chances, _ = self._chances(self._weights.take(active.T, axis=0).sum(axis=0), acting)
+            chances, _ = self._chances(rows_sum(self._weights, active), acting)
             if not (waiting := self._choose(pairs, chances, further, found)):
                 return found
             pairs, fixed = [pairs[row] for row in waiting], fixed[waiting]

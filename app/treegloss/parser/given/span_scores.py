@@ -130,7 +130,7 @@ class ArcScores(SpanScores):
         known, width = len(self._known.functions), max(self._functions.values()) + 1
         shares = self._projector.label_shares(features, implied, known, max(known, width))
         other = self._other.functions(arcs, starts)
-        return self._mean(shares, shares[:, :0] if other is None else other)
+        return self._mean(shares, shares[:, :0] if other is None else log_softmax(other))
 
     def morphologies(self, position: int, tag: int) -> dict[str, float]:
         return self._other.morphologies(position, tag)

@@ -58,7 +58,7 @@ def _count(table: Array, words: Array, tags: Array, change: int) -> None:
 
 @helper
 def _refine(table: Array, context: int, weight: float, shares: Array) -> None:
-    """``witten_bell`` for all tags at once. With a ``weight``, the old shares count for so many occurrences."""
+    """``witten_bell`` for all tags at once. A ``weight`` stands in for the number of kinds."""
     seen = lookup(table, context)
     if seen:
         left = seen & LOW

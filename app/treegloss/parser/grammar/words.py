@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from hashlib import blake2b
 from itertools import groupby
+from operator import itemgetter
 from struct import Struct
 from zlib import crc32
 
@@ -15,7 +16,7 @@ from treegloss.numerics.kernels import Array
 WORD, SHAPE, SUFFIX, PREFIX, FEATURES = 0, 1, 2, 7, 11
 """Columns of a described word. There are five suffixes and four prefixes, the shortest first."""
 
-_AFFIXES = [slice(-size, None) for size in range(1, 6)] + [slice(size) for size in range(1, 5)]
+_AFFIXES = itemgetter(*(slice(-size, None) for size in range(1, 6)), *map(slice, range(1, 5)))
 _ROW = Struct(f"8s{FEATURES - 1}q")
 
 
@@ -28,9 +29,9 @@ def describe(words: Sequence[str]) -> Array:
 def _describe(word: str) -> bytes:
     word = unicodedata.normalize("NFC", word)
     lower = word.lower()
-    shape = "".join([kind for kind, _ in groupby(map(unicodedata.category, word))])[:8]
-    parts = [shape, *[lower[affix] for affix in _AFFIXES]]
-    hashes = [crc32(part.encode("utf-8", "replace")) << 4 | column for column, part in enumerate(parts, 1)]
+    shape = "".join(map(itemgetter(0), groupby(map(unicodedata.category, word))))[:8]
+    parts = enumerate((shape, *_AFFIXES(lower)), 1)
+    hashes = [crc32(part.encode("utf-8", "replace")) << 4 | column for column, part in parts]
     return _ROW.pack(blake2b(lower.encode("utf-8", "replace"), digest_size=8).digest(), *hashes)
 
 

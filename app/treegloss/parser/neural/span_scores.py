@@ -89,7 +89,7 @@ class NetworkScores(SpanScores):
     def functions(self, arcs: Array, starts: Array) -> Array:
         arcs, places = distinct(arcs)
         rows = network.arc_rows(arcs, len(self._parts[0][0]["arc_symbols"]))
-        return log_softmax(self._labels("functions", rows)).take(places, axis=0)
+        return self._labels("functions", rows).take(places, axis=0)
 
     def morphologies(self, position: int, tag: int) -> dict[str, float]:
         if tag not in self._morphologies:

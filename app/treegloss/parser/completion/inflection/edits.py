@@ -56,8 +56,10 @@ def ending_of(form: str, lemma: str) -> Ending:
         return changed(0, 1, 1)
     if stem and old[:1] == last:
         return changed(1, 0, -1)
-    changes = (changed(a, b, 0, old[:a], new[:b]) for a, b in _CHANGES)
-    return next((change for change in changes if change.kept), Ending(old, new))
+    for a, b in _CHANGES:
+        if old[a : a + 1] == new[b : b + 1] != "":
+            return changed(a, b, 0, old[:a], new[:b])
+    return Ending(old, new)
 
 
 class Joint(NamedTuple):

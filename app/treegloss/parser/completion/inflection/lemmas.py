@@ -130,7 +130,7 @@ def _joint_fields(joint: Joint, known_left: int, known_right: int, left: int, ri
 
 def _known_end(lemma: str, stems: Mapping[str, int]) -> int | None:
     """How many of a lemma's last letters are a known stem, up to 6. If the whole of it is one, 0."""
-    for start in range(len(lemma) - 2)[-LONGEST:]:
+    for start in range(max(len(lemma) - 2 - LONGEST, 0), len(lemma) - 2):
         if lemma[start:] in stems:
             return start and min(len(lemma) - start, 6)
     return None
@@ -258,11 +258,10 @@ class Lemmatiser:
                 votes[how.ending] = votes.get(how.ending, 0) + weight * (other == morph or OTHER_MORPH_WEIGHT)
         total = sum(votes.values())
         votes = {ending: 0.7 * vote / total for ending, vote in votes.items()}
-        for ending, share in [
-            *lexicon.commonest(usual, _USUAL_ENDINGS, "endings", pos, morph),
-            (_SAME, 0.01),
-        ]:
-            votes[ending] = votes.get(ending, 0) + 0.3 * share
+        for ending, share in lexicon.commonest(usual, _USUAL_ENDINGS, "endings", pos, morph):
+            if word.endswith(ending.old):
+                votes[ending] = votes.get(ending, 0) + 0.3 * share
+        votes[_SAME] = votes.get(_SAME, 0) + 0.3 * 0.01
         shares: dict[str, float] = {}
         endings: dict[str, Ending] = {}
         stems: dict[str, str] = {}
@@ -270,7 +269,7 @@ class Lemmatiser:
             if lemma := ending.apply(word):
                 shares[lemma] = shares.get(lemma, 0) + vote
                 endings.setdefault(lemma, ending)
-        for same, relative, entry in sorted(lexicon.relatives(form, pos)):
+        for same, relative, entry in lexicon.relatives(form, pos):
             if entry.lemma and (lemma := entry.edit.ending.apply(lowered(relative))):
                 stems[lemma] = f"{min(same, 6)}\t{len(relative) - same} {len(form) - same}\t{form[same:]}"
                 if lemma not in shares:

@@ -1,7 +1,7 @@
 """The known words with their lemmas and morphology. These are counts, so forgetting is exact."""
 
 from bisect import bisect_left, bisect_right, insort
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -95,16 +95,15 @@ class Lexicon:
             if place:
                 add(self.modifiers, form[:place], change)
 
-    def relatives(self, form: str, pos: str) -> Iterator[tuple[int, str, Entry]]:
-        """Entries of the form's neighbours in the alphabet that may have its stem, with its length."""
-        forms = self._forwards.get(pos, [])
+    def relatives(self, form: str, pos: str) -> list[tuple[int, str, Entry]]:
+        """Entries of the form's neighbours in the alphabet that may have its stem, by the length of that."""
+        forms, found = self._forwards.get(pos, []), []
         place = bisect_left(forms, form)
-        least = max(2 + (len(form) > 4), len(form) - 5)
+        start = form[: (least := max(2 + (len(form) > 4), len(form) - 5))]
         for other in forms[max(place - _RELATIVES, 0) : place + _RELATIVES]:
-            if other[:least] == form[:least] and (same := shared_start(form, other)) >= max(
-                least, len(other) - 4
-            ):
-                yield from ((same, other, entry) for entry in sorted(self.words[pos][other]))
+            if other.startswith(start) and (same := shared_start(form, other)) >= max(least, len(other) - 4):
+                found += [(same, other, entry) for entry in self.words[pos].rows[other]]
+        return sorted(found)
 
     def entries(self, form: str, pos: str) -> Mapping[Entry, int]:
         """Those of a word or, failing that, of the word with or without a capital."""

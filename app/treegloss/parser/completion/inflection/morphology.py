@@ -1,7 +1,7 @@
 """Morphology: a word's own, its analogues' and the usual ones of its POS, ranked by its place in the tree."""
 
 import re
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping
 from functools import lru_cache
 from math import exp, log
 from typing import NamedTuple
@@ -112,7 +112,7 @@ class Morphologist:
     def _questions(
         self, tree: Tree, options: Mapping[int, Options], given: Mapping[int, str]
     ) -> dict[int, Question]:
-        """A question for each of these tokens that has a choice. Its neighbours have given or likely values."""
+        """A question for each of these that has a choice. Its neighbours have given or likely values."""
         tokens = [*tree.tokens, _NOBODY]
         words = [token.form.lower() for token in tokens]
         morphs = {n: own.morphs[0] for n, own in options.items()} | {**given, -1: "", len(tree.tokens): ""}
