@@ -287,6 +287,7 @@ for _ in range(2):
         parse = parser.parse(words, Constraints.fixing(parser.parse(words).tree))
         parse.nbest(), parse.ratings(parse.tree), parser.fragments(parse.tree)
         parser.learn(99, parse.tree)
+    parser.learn(100, seed[0]), parser.learn(101, seed[1]), parser.parse(other.words, wide=True)
     parser.networks or parser.train_guide()
     parser = Parser.from_arrays(parser.arrays())
 assert compiled() == before, compiled() - before

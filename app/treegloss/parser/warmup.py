@@ -21,6 +21,7 @@ def warm_up() -> None:
     parser.parse(["a", "b"]).nbest()
     parser.train_guide(effort=0.01)
     parser.learn(MIN_TREES, tree)
+    parser.learn(MIN_TREES + 1, tree)  # takes the network's step for the one before
     parser.fragments(tree)
     parser.parse(tree.words, given=given_tiers(tree)).nbest()
     parse = parser.parse(["c", "b", "a", "."])

@@ -55,7 +55,8 @@ class Guesses(NamedTuple):
 def _steps(pair: Pair) -> list[str]:
     """What must have been seen on the way of some edge, for a pair to be tried."""
     first = pair.down[0].role if pair.down else ""
-    return [f"U{pair.up}\t{pair.child.role}\t{first}", *(f"D{node.role}" for node in pair.down)]
+    start, end = f"U{pair.up}\t{pair.child.role}\t{first}", f"P{pair.child.role}\t{pair.parent.category}"
+    return [start, *(f"D{node.role}" for node in pair.down), end]
 
 
 def _pair(child: Part, parent: Part) -> Pair | None:
@@ -202,12 +203,13 @@ class SecondaryEdgeModel:
                                 0 < abs(places[node] - places.get(below or child, 0)) <= MAX_APART
                             ):
                                 for way in ways[node]:
-                                    yield Pair(child, way[-1], up, way)
+                                    if f"P{child.role}\t{way[-1].category}" in steps:
+                                        yield Pair(child, way[-1], up, way)
                 if not turn.parent:
                     break
                 if up and (children := self._leaving.get((up, ""))):
                     for child in host.overt:
-                        if child.role in children:
+                        if child.role in children and f"P{child.role}\t{turn.category}" in steps:
                             yield Pair(child, turn, up, ())
                 below, turn = turn, turn.parent
 

@@ -14,7 +14,7 @@ from treegloss.server.platform import Cache, Database
 from treegloss.server.platform.database import blobs
 from treegloss.server.platform.tables import Project
 
-FORMAT = 4
+FORMAT = 5
 """The version of a snapshot's arrays. Raise it when their meaning changes, to have models retrained."""
 
 

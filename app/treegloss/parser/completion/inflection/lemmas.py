@@ -297,12 +297,13 @@ class Lemmatiser:
         options, results = [f"\t\twhole{(word in stems) + (word in pieces)}" + "\t" * 8], [word]
         sounds, modifiers = word.translate(_SOUNDS), lexicon.modifiers
         for joint, _ in lexicon.commonest(counts, _USUAL_JOINTS, "joints", pos):
-            _, old, new = joint
+            is_initial, old, new = joint
             for place in joint.places(word) if old in word and counts[joint] > 1 else ():
                 left, right = word[:place], word[(end := place + len(old)) :]
                 known_left = (4 if modifiers[left] > 1 else 2) if left in modifiers else int(left in pieces)
-                # Each stem is a piece too.
-                known_right = 1 + (right in stems) if right in pieces else 0
+                known_right = 1 + (right in stems) if right in pieces else 0  # Each stem is a piece.
+                if not (known_left or known_right or old or is_initial):
+                    continue  # Nothing points to this place.
                 if (place == 2 and not known_left) or (len(right) == 2 and not known_right):
                     continue
                 options.append(
