@@ -205,6 +205,7 @@ class Parser:
 
     def prepare(self) -> None:
         """Do ahead of time most of the work of the next ``learn``. No suggestion depends on it."""
+        self.grammar.fragments.reserve(3 * MAX_TOKENS)
         for network in self._networks.values():
             network.prepare()
 

@@ -50,14 +50,17 @@ class Fragments:
         sizes = np.array([self.size, self.largest])
         return {"table": self.table, "index": self.index, "nodes": self.nodes[: self.size], "sizes": sizes}
 
+    def reserve(self, rules: int) -> None:
+        """Make room for so many more rules. A snapshot has none, and making it copies all the others."""
+        if self.size + rules > len(self.nodes):
+            spare = np.empty((rules + self.size // 4, 7), np.int64)
+            self.nodes = np.concatenate([self.nodes[: self.size], spare])
+
     def store(self, rules: Array) -> int:
         """Index a binarised tree without counting its fragments. Returns its first row."""
         start = self.size
+        self.reserve(len(rules))
         self.size, self.largest = start + len(rules), max(self.largest, len(rules))
-        if self.size > len(self.nodes):
-            self.nodes = np.concatenate(
-                [self.nodes[:start], np.empty((len(rules) + start // 4, 7), np.int64)]
-            )
         self.index = with_room(self.index, len(rules))
         _store(self.nodes, self.index, start, rules)
         return start

@@ -16,7 +16,7 @@ from treegloss.parser.neural.spans import WHOLE, as_charts, best_discontinuous
 Morphologies = Mapping[int, tuple[Sequence[str], Array]]
 """For each tag, its morphologies and the outputs of the networks that stand for them."""
 
-PRUNING = Pruning(floor=-3.0, spread=3.5, beam=4.5, posterior=1e-3)
+PRUNING = Pruning(floor=-3.5, spread=3.5, beam=4.5, posterior=1e-3)
 """For a network's first suggestion. Under constraints its best guesses are worth less, and more is kept."""
 
 
