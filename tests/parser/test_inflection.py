@@ -152,6 +152,13 @@ def test_a_network_has_a_say():
         assert model.complete(word("fish"), advice=lambda *_, s=scores: s) == word("fish", morph=morph)
 
 
+def test_a_network_can_dispute_the_only_morphology_that_a_word_has_had():
+    model = Inflector.train([word("fish", morph="sg"), word("men", morph="pl")])
+    for morph in ("sg", "pl"):
+        scores = {"sg": 0, "pl": 0, morph: 90}
+        assert model.complete(word("fish"), advice=lambda *_, s=scores: s) == word("fish", morph=morph)
+
+
 def test_a_compound_is_split_into_known_words():
     pairs = [word(a + b, f"{a}#{b}") for a, b in product(STEMS[:4], STEMS[4:])]
     model = Inflector.train([*pairs, *(word(stem, stem) for stem in (*STEMS, "kanaal"))])

@@ -116,8 +116,8 @@ class Lexicon:
         """The entries of the other words of this POS that share the longest endings with the form."""
         if pos not in self.words:
             return []
-        if found := self.memory.get(("analogues", form, pos)):
-            return found
+        if known := self.memory.get(("analogues", form, pos)):
+            return known
         words, others, backwards = self.words[pos].rows, self._backwards[pos], form[::-1]
         start = bisect_left(others, backwards)
         end = start + (form in words)
