@@ -139,6 +139,35 @@ def test_no_output_for_people_has_it_whenever_that_was_made(site, tales, kind):
     assert job["omissions"][0]["count"] == 2 and "gel" in file and not secrets(file)
 
 
+def test_a_treebank_over_the_glosses_inherits_the_mark_whenever_that_is_set(
+    site, client, tales, make_project
+):
+    source, meg = tales("glosses"), Writer(site, client("meg"), make_project())
+
+    def taken():
+        return meg.call("POST", "/uploads/glosses", {"project": source.id})
+
+    def closed():
+        return [text["title"] for text in meg.texts() if text["is_restricted"]]
+
+    restrict(source, source.closed)
+    meg.call(
+        "POST", "/uploads/import", taken() | {"purpose": "sentences", "mapping": {"leaves": "morphemes"}}
+    )
+    site.jobs.drain(("quick",))
+    assert closed() == ["zqtitle"]
+    job, file = output(site, meg, format="latex", selection="everything")
+    assert "gel" in file and not secrets(file)
+
+    restrict(source, source.texts()[0]["id"])
+    assert closed() == ["Open", "zqtitle"] and meg.client.get(job["download"]).status_code == 404
+
+    source.add([sentence("glosses", "Rite", "su ev")], "finished", "b.jsonl", source.format)
+    restrict(source, source.texts()[-1]["id"])
+    meg.apply(meg.preview(meg.call("POST", "/uploads/update", taken())["id"]))
+    assert closed() == ["Open", "zqtitle", "Rite"]
+
+
 def test_the_command_line_writes_one_text_and_tells_what_is_left_out(site, tales, tmp_path):
     meg, file = tales("trees"), tmp_path / "tales.tex"
     restrict(meg, meg.closed)

@@ -13,6 +13,7 @@ from treegloss.server.platform import Access, Permission, events
 from treegloss.server.platform.database import blobs
 from treegloss.server.texts import texts
 from treegloss.server.transfer import outputs
+from treegloss.server.transfer.imports import inherited
 
 
 def mark(access: Access, item_id: int, is_restricted: bool) -> None:
@@ -30,6 +31,7 @@ def mark(access: Access, item_id: int, is_restricted: bool) -> None:
         withdrawn = outputs.withdraw_publications(session, access) if is_restricted else []
     for blob_id in withdrawn:
         blobs.release(access.db, blob_id)
+    inherited.pass_on(access)
 
 
 def _text(session: Session, access: Access, item_id: int) -> texts.Text:

@@ -16,6 +16,7 @@ from treegloss.server.transfer import exports, uploads
 from treegloss.server.transfer.exports import selections
 from treegloss.server.transfer.exports.selections import ExportRow, Selection
 from treegloss.server.transfer.exports.sources import BATCH, Corpus
+from treegloss.server.transfer.imports import inherited
 from treegloss.server.transfer.tables import Upload
 
 
@@ -47,6 +48,7 @@ def take(access: Access, cache: Cache, project_id: int) -> Upload:
         )
     if not (entries := [entry for entry in entries if entry.item_id not in blind]):
         raise UserError(f"{other.project.name} has no accepted sentence to take. Accept some there first.")
+    inherited.follow(access, other)
     files, used = [], Counter[str]()
     for stem, rows in exports.by_document(corpus, entries):
         used[stem.casefold()] += 1

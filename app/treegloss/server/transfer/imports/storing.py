@@ -19,7 +19,7 @@ from treegloss.server.platform import Access, Json, events, names
 from treegloss.server.platform.database import blobs
 from treegloss.server.projects import languages, members, tiers
 from treegloss.server.projects.tasks import FINISHED_PURPOSES
-from treegloss.server.transfer.imports import matching, media
+from treegloss.server.transfer.imports import inherited, matching, media
 from treegloss.server.transfer.imports.intake import BATCH, MAX_SENTENCES, Intake, Row, squeezed
 from treegloss.server.transfer.imports.matching import Plan
 
@@ -260,6 +260,8 @@ class Storing:
             if not is_many:
                 documents.announce(session, access, document)
             record(document.id, document.name, purpose, plan.new)
+        if self._intake.is_over_glosses:
+            inherited.mark(session, access)
         if is_many:
             updates.retrain(session, access)
             encodings.request(session, access)

@@ -16,6 +16,7 @@ from treegloss.server.changes.tables import Preview, Proposal
 from treegloss.server.corpus.tables import Item, Revision
 from treegloss.server.platform import Access, Cache, Json
 from treegloss.server.transfer import uploads
+from treegloss.server.transfer.imports import inherited
 from treegloss.server.transfer.imports.intake import UPDATE, Choices, Intake
 from treegloss.server.transfer.updates import adopting, glossed, histories, judging, moving, staging
 from treegloss.tiers.declaration import Tier
@@ -138,6 +139,7 @@ class Update(Change):
         if applying.undone:
             adopting.give_up(session, applying.undone.id)
         adopting.adopt(session, applying.job.id, self._files)
+        inherited.mark(session, self.access)
         return result
 
 
