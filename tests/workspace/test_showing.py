@@ -33,8 +33,9 @@ def test_folding_and_export(project):
     texts = set(ElementTree.fromstring(export("svg")).itertext())
     (source,) = (text for text in texts if text.startswith("("))
     assert texts == {"ROOT", "S", "NP", "su", "N", "<b>", "VP", "V", "saw", "D", "the", "cat", source}
-    assert export("png").startswith(b"\x89PNG")
     assert rb"\begin{forest}" in export("latex") and source.endswith("1)")
+    ann.page.route("**/tree/forest", lambda route: route.abort())
+    assert export("png").startswith(b"\x89PNG")
 
 
 def test_a_violation_shows_at_its_node(project):

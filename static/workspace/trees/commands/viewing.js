@@ -1,5 +1,6 @@
 /** Commands that change what is shown, not the tree. */
 
+import { apiError } from "../../core/saving/api.js";
 import { toast } from "../../core/view/dialog.js";
 import { byId, download } from "../../core/view/dom.js";
 import { pick } from "../../core/view/picker.js";
@@ -56,7 +57,11 @@ async function exportTree({ editor, cursor, canvas, shell }, format) {
   const { shown, tiers } = editor;
   const cited = { name: shell.queue.item?.name, document: shell.queue.item?.document.name };
   const body = { draft: { tree: shown.tree }, shown: shownInPrint(shown, tiers, notes), ...cited };
-  const { latex, source } = await editor.ask("forest", body);
+  const { latex, source } = await editor.ask("forest", body).catch((error) => {
+    // A picture needs no server, and then only lacks the speaker and the time.
+    if (format === "LaTeX" || !apiError(error).passing) throw error;
+    return { latex: "", source: `${cited.document}, ${name}` };
+  });
   const options = { folded: cursor.folded, rtl: canvas.viewport.rtl, tiers, notes: [...notes, `(${source})`] };
   shell.log.record("download", { format });
   if (format === "SVG") download(`${name}.svg`, picture(shown, options));
