@@ -95,7 +95,7 @@ def test_word_draws_a_tree_with_its_labels_as_text():
     assert {"Clause_rel", "Det-Head", "[1", "</w:t>"} <= texts.keys() and texts["somewhat"] == 40
     assert all(len(line.paragraph_format.tab_stops) == line.text.count("\t") for line in lines)
     others = [one.text for one in document.paragraphs]
-    assert {"The model has guessed this analysis.", "ID: fire_1", "(2a)"} <= set(others)
+    assert {"A model has guessed this analysis. Nobody has checked it.", "ID: fire_1", "(2a)"} <= set(others)
 
 
 def test_a_split_tree_keeps_every_word_branch_and_secondary_edge():

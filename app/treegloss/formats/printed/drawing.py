@@ -21,6 +21,8 @@ from treegloss.trees.tree import ROOT, Node, Tree
 EM = 16
 SIZES = {"category": 13, "tag": 12, "function": 11, "link": 11}
 """The font size of each kind of label."""
+EMPTY = "–"
+"""What stands for an empty element that has no form."""
 GUTTER = 10
 _LABEL, _FUNCTION, _STEM, _BREAK, _ARC = 16, 12, 6, 3, 20
 _SQUARE = 6
@@ -48,6 +50,14 @@ class Column(NamedTuple):
     """A token or an empty element."""
     x: float
     width: float
+
+
+class Arc(NamedTuple):
+    """A dependency between two positions. The head of the sentence stands as its own head."""
+
+    head: int
+    word: int
+    relation: str
 
 
 class Drawing(NamedTuple):
@@ -106,6 +116,25 @@ def _collisions(taken: set[Point], text: str, curve: Curve) -> int:
     return crossed + 3 * len(taken.intersection(_squares(_label_on(curve, text))))
 
 
+def root_joins(tree: Tree, tops: Sequence[str]) -> bool:
+    """Whether the root, which has these children, joins anything but one phrase and punctuation."""
+    joined = [ref for ref in tops if ref[0] != "t" or not is_punctuation(tree.words[int(ref[1:])])]
+    return is_root_linked(tree) or (bool(tree.nodes) and len(joined) > 1)
+
+
+def is_root_linked(tree: Tree) -> bool:
+    return any(_ROOT in edge[:2] for edge in tree.secondary)
+
+
+def arcs_of(tree: Tree) -> list[Arc]:
+    """The arcs of the words whose head is another word or the root."""
+    return [
+        Arc(word if head == TOP else head, word, " ".join(values_in(tree.tokens[word].extra, RELATION)))
+        for word, head in enumerate(heads(token.extra for token in tree.tokens))
+        if head is not None
+    ]
+
+
 def draw(tree: Tree, widths: Mapping[str, float], is_reversed: bool = False) -> Drawing:
     """The picture of a tree, or of the dependencies of a sentence that has no phrases.
 
@@ -142,9 +171,11 @@ class _Layout:
         below = children(tree)
         self.below = {f"n{node.id}": below[node.id] for node in reversed(tree.top_down())}
         """The children of the nodes that are drawn, with every node after its own."""
-        if self._has_root(below[ROOT]):
+        if root_joins(tree, below[ROOT]):
             self.below[_ROOT], self.parts[_ROOT] = below[ROOT], Node(ROOT, "ROOT")
-        self.arcs = [] if tree.nodes else list(self._arcs())
+        self.arcs = (
+            [] if tree.nodes else [(f"t{head}", f"t{word}", name) for head, word, name in arcs_of(tree)]
+        )
         self.functions = {ref: part.function for ref, part in self.parts.items() if part.function}
         self.row = _LABEL + 2 * _STEM + _FUNCTION * bool(self.functions)
         self.widths = [max(widths.get(ref, 0), self._width(ref)) + GUTTER for ref in self.places]
@@ -158,20 +189,6 @@ class _Layout:
         self.y = dict.fromkeys(self.places, 0)
         """The bottom of each label."""
         self._place_nodes()
-
-    def _has_root(self, tops: Sequence[str]) -> bool:
-        """Whether the root joins anything but one phrase and punctuation."""
-        joined = [ref for ref in tops if ref[0] != "t" or not is_punctuation(self.tree.words[int(ref[1:])])]
-        is_linked = any(_ROOT in edge[:2] for edge in self.tree.secondary)
-        return is_linked or (bool(self.tree.nodes) and len(joined) > 1)
-
-    def _arcs(self) -> Iterator[tuple[str, str, str]]:
-        """The head of the sentence stands as its own head."""
-        tokens = self.tree.tokens
-        for word, head in enumerate(heads(token.extra for token in tokens)):
-            if head is not None:
-                relation = " ".join(values_in(tokens[word].extra, RELATION))
-                yield f"t{word if head == TOP else head}", f"t{word}", relation
 
     def _label_width(self, ref: str) -> float:
         part = self.parts[ref]

@@ -19,6 +19,7 @@ from treegloss.trees.tree import Tree
 
 GUESS = "?"
 """What follows a value that the model has guessed."""
+GUESSED_WHOLE = "A model has guessed this analysis. Nobody has checked it."
 _TITLES = {"gloss": "Gloss", "pos": "Part of speech"}
 
 

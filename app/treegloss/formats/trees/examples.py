@@ -2,22 +2,22 @@
 
 from html import escape
 
-from treegloss.formats.base import GUESSED, one_line
+from treegloss.formats.base import one_line
 from treegloss.formats.citation import UNCITED, Citation
 from treegloss.formats.glosses.examples import Example, framed
+from treegloss.formats.printed.interlinear import GUESSED_WHOLE
+from treegloss.formats.printed.publication import is_guessed
 from treegloss.formats.trees import forest
 from treegloss.formats.trees.brackets.textview import to_text
-from treegloss.tiers.cells import values_in
 from treegloss.trees.tree import Tree
 
 
 def example(tree: Tree, citation: Citation = UNCITED) -> Example:
-    is_guessed = "yes" in values_in(tree.meta, GUESSED)
     shown = forest.usual(tree)
-    shown = shown._replace(captions=[*shown.captions, *[forest.GUESS] * is_guessed])
+    shown = shown._replace(captions=[*shown.captions, *[GUESSED_WHOLE] * is_guessed(tree)])
     lines = [
         one_line(line) for line in (" ".join(tree.words), " ".join(to_text(tree).split()), *shown.captions)
     ]
     drawing = [forest.COMMANDS + forest.environment(tree, shown).rstrip()]
     html = [f'<p dir="auto" style="margin:0">{escape(line)}</p>' for line in lines]
-    return framed(citation, drawing, drawing, html, lines, guesses=int(is_guessed))
+    return framed(citation, drawing, drawing, html, lines, guesses=int(is_guessed(tree)))

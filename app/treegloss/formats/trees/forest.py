@@ -12,10 +12,9 @@ from typing import NamedTuple
 from treegloss.formats.io.latex import ESCAPES, accented, direction, needs
 from treegloss.formats.io.scripts import printable
 from treegloss.formats.io.xetex import Typesetter
+from treegloss.formats.printed.drawing import Arc, arcs_of, is_root_linked, root_joins
 from treegloss.formats.printed.interlinear import quoted, small_capitals
 from treegloss.formats.printed.publication import GLOSS_TIERS
-from treegloss.glosses.spelling import is_punctuation
-from treegloss.tiers.arcs import RELATION, TOP, heads
 from treegloss.tiers.cells import values_in
 from treegloss.tiers.naming import is_translation
 from treegloss.trees.parts import Part, children, label, leaves, parts
@@ -38,7 +37,6 @@ COMMANDS = r"""\usetikzlibrary{calc}%
 \providecommand{\treecaption}[1]{\path let \p1=(current bounding box.west), \p2=(current bounding box.east) in
   (current bounding box.south) node[below=4pt, align=flush center, text width={max(\x2-\x1, 20em)}] {#1};}%
 """
-GUESS = "The model has guessed this tree."
 
 Escaping = Callable[[str], str]
 
@@ -62,14 +60,6 @@ def usual(tree: Tree) -> Shown:
     is_segmented = any(_cell(token, "morphemes") not in ("", token.form) for token in tree.tokens)
     captions = [quoted(text) for name, text in tree.meta if text and is_translation(name)]
     return Shown(["morphemes"] * is_segmented + ["gloss"], captions, arcs=not tree.nodes)
-
-
-class _Arc(NamedTuple):
-    """A dependency between two positions. The head of the sentence stands as its own head."""
-
-    head: int
-    word: int
-    relation: str
 
 
 class _Block(NamedTuple):
@@ -106,7 +96,7 @@ def environment(
     """A tree for a document that has ``COMMANDS``. ``cells`` is the LaTeX under each leaf, if given."""
     table, below = parts(tree), children(tree)
     cells = cells or _cells(tree, shown, escaped)
-    arcs = _arcs(tree) if shown.arcs else []
+    arcs = arcs_of(tree) if shown.arcs else []
     # A word is as wide as the relation that leads to it, which leaves room for that on the shortest arc.
     room = {f"t{arc.word}": arc.relation for arc in arcs}
     places = {ref: place for place, ref in enumerate(leaves(tree))}
@@ -132,9 +122,7 @@ def environment(
         laid[f"n{id}"] = [_Block(own[0].start, own[-1].end, f"n{id}", own), *raised]
         crossing += [block.ref for block in raised if block.ref in below[id]]
 
-    is_linked = any(f"n{ROOT}" in edge[:2] for edge in tree.secondary)
-    joined = [ref for ref in below[ROOT] if ref[0] != "t" or not is_punctuation(tree.words[int(ref[1:])])]
-    is_hidden = not (shown.has_bare_root or is_linked or (tree.nodes and len(joined) > 1))
+    is_hidden = not (shown.has_bare_root or root_joins(tree, below[ROOT]))
     heights[f"n{ROOT}"] -= is_hidden
     level = 3.4 if any(part.function for part in table.values()) else 2.4
 
@@ -161,7 +149,7 @@ def environment(
         return [line, *inner[:-1], inner[-1] + "]"]
 
     (top,) = laid[f"n{ROOT}"]
-    if len(top.below) == 1 and not is_linked:
+    if len(top.below) == 1 and not is_root_linked(tree):
         (top,) = top.below
     style = "align=center, base=bottom, parent anchor=south, child anchor=north, s sep=4pt, inner sep=2pt"
     if crossing or not tree.nodes or max(map(len, below.values())) > _WIDEST_FAN:
@@ -217,16 +205,7 @@ def _set(text: str, name: str, escaped: Escaping) -> str:
     )
 
 
-def _arcs(tree: Tree) -> list[_Arc]:
-    """The arcs of the words whose head is another word or the root."""
-    return [
-        _Arc(word if head == TOP else head, word, _cell(tree.tokens[word], RELATION))
-        for word, head in enumerate(heads(token.extra for token in tree.tokens))
-        if head is not None
-    ]
-
-
-def _drawn(arcs: Sequence[_Arc], is_reversed: bool, escaped: Escaping) -> list[str]:
+def _drawn(arcs: Sequence[Arc], is_reversed: bool, escaped: Escaping) -> list[str]:
     """Each arc hangs below the shorter ones that it overlaps, and is drawn before them."""
     placed: list[tuple[int, float, float, str]] = []
     for head, word, relation in sorted(arcs, key=lambda arc: abs(arc.head - arc.word) or inf):

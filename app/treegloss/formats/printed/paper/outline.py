@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 
 from treegloss.formats.base import DICTIONARIES, TREES
-from treegloss.formats.printed.drawing import EM, Drawing, draw, text_width
+from treegloss.formats.printed.drawing import EM, EMPTY, Arc, Drawing, arcs_of, draw, text_width
 from treegloss.formats.printed.interlinear import (
+    GUESSED_WHOLE,
     Interlinear,
     Row,
     interlinear,
@@ -18,15 +19,10 @@ from treegloss.formats.printed.paper.entries import dictionary
 from treegloss.formats.printed.paper.splitting import split
 from treegloss.formats.printed.publication import Publication, Text
 from treegloss.formats.trees.brackets.textview import to_text
-from treegloss.tiers.arcs import RELATION, TOP, heads
-from treegloss.tiers.cells import values_in
 from treegloss.trees.tree import Tree
 
-GUESS = "The model has guessed this analysis."
 WIDEST = 88
 """The most ems in a figure. So many fit across a page in landscape, at 8 points."""
-EMPTY = "–"
-"""What stands for an empty element that has no form."""
 _SMALL, _ILLEGIBLE = 1.15, 3
 """By how much dependencies may shrink beyond that, and phrases, which are harder to read undrawn."""
 _ONLY_IF_ASKED = ("lemma", "features")
@@ -106,7 +102,7 @@ def _below(lines: Interlinear) -> Iterator[Paragraph]:
         else:
             yield Paragraph("tier", named(line.title, line.text))
     if lines.is_guessed:
-        yield Paragraph("tier", [Span(GUESS, "name")])
+        yield Paragraph("tier", [Span(GUESSED_WHOLE, "name")])
 
 
 def _tree(
@@ -132,21 +128,19 @@ def _tree(
     def fits(part: Tree, shrunk: float) -> bool:
         return max(measured(part).width, 2 * measured(part).height) / EM <= shrunk * WIDEST
 
-    found = heads(token.extra for token in tree.tokens)
-    has_arcs = not tree.nodes and any(head is not None for head in found)
+    arcs = {} if tree.nodes else {arc.word: arc for arc in arcs_of(tree)}
     if tree.nodes or tree.gaps or tree.secondary:
         pieces = split(tree, number, widths, WIDEST)
         if all(fits(part, _ILLEGIBLE) for _, part in pieces):
             return [], [figure(*one) for one in pieces]
-    elif has_arcs and fits(tree, _SMALL):
+    elif arcs and fits(tree, _SMALL):
         return [], [figure("", tree)]
     more = [[token.pos for token in tree.tokens]]
-    if has_arcs:
-        more.append([_dependency(at, head, tree) for at, head in enumerate(found)])
+    if arcs:
+        more.append([_dependency(arcs.get(at, Arc(at, at, ""))) for at in range(len(tree.tokens))])
     return [*published(lines.rows), *(Row("", "", "plain", cells) for cells in more if any(cells))], []
 
 
-def _dependency(word: int, head: int | None, tree: Tree) -> str:
+def _dependency(arc: Arc) -> str:
     """A word's number, and its relation with the number of its head, as in ``3 nsubj(4)``."""
-    relation = " ".join(values_in(tree.tokens[word].extra, RELATION))
-    return f"{word + 1} {relation}" + ("" if head is None or head == TOP else f"({head + 1})")
+    return f"{arc.word + 1} {arc.relation}" + f"({arc.head + 1})" * (arc.head != arc.word)

@@ -2,6 +2,8 @@
 
 python-docx makes the package and its styles. It would hold a whole corpus in memory, so the body is streamed
 into that package. A table cannot wrap, so an example's words are dealt into rows as wide as the page.
+A text box for each word could, but LibreOffice then takes half a minute to set 1,500 words, not two seconds.
+Ruby has only two lines, and a matrix of a formula is no text there.
 """
 
 import io

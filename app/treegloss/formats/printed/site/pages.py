@@ -12,6 +12,7 @@ from more_itertools import constrained_batches, map_reduce
 from treegloss.formats.base import TREES
 from treegloss.formats.printed.drawing import EM, Drawing
 from treegloss.formats.printed.interlinear import (
+    GUESSED_WHOLE,
     Interlinear,
     Row,
     interlinear,
@@ -81,6 +82,7 @@ def environment() -> Environment:
         lstrip_blocks=True,
     )
     made.filters |= {"quoted": quoted, "counted": counted, "em": lambda length: f"{length / EM:g}em"}
+    made.globals["guessed_whole"] = GUESSED_WHOLE
     made.tests["named"] = is_named
     return made
 

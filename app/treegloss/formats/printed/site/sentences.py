@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from treegloss.formats.printed.drawing import EM, Drawing, draw, text_width
+from treegloss.formats.printed.drawing import EM, EMPTY, Drawing, draw, text_width
 from treegloss.formats.printed.interlinear import Interlinear, Row
 from treegloss.glosses.notation import MISSING, with_infixes
 from treegloss.glosses.sentence import Morpheme
@@ -71,7 +71,7 @@ def tree_columns(tree: Tree, shown: Interlinear) -> tuple[list[Column], Drawing]
     columns = {
         ref: Column(_cells(shown, int(ref[1:])))
         if ref[0] == "t"
-        else Column([getattr(table[ref], "form", "") or "–", *blank], is_empty=True)
+        else Column([getattr(table[ref], "form", "") or EMPTY, *blank], is_empty=True)
         for ref in leaves(tree)
     }
     widths = {ref: _width(column, shown.rows) for ref, column in columns.items()}
