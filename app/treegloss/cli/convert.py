@@ -140,7 +140,7 @@ def command(
         format = copying.output_format(reading, output, target_format, inputs)
     format = conll.with_options(format, rules, arcs)
     with spinner("Converting", output):
-        values: Iterable[Any] = files.told(reading)
+        values: Iterable[Any] = files.told_for(reading, format)
         if format.for_print:
             values = publishing.in_texts(values, reading)
         if tiers_from:

@@ -85,7 +85,7 @@ def write(
     keeps_apart = _is_set(reading, output) and format.name.removesuffix("-files") == reading.format.name
     may_join = len(reading.files) == 1 or format.join
     if not (keeps_apart or (may_join and is_own(format, reading.format.name, reading.files[0], {}))):
-        values = files.told(reading) if edited is None else edited
+        values = files.told_for(reading, format) if edited is None else edited
         files.write(values, output, format, crossings, reading.header, dry_run)
         return
     with ExitStack() as stack:

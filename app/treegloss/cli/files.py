@@ -114,6 +114,15 @@ def told(reading: Reading) -> Iterator[Any]:
     warn(reading.warnings)
 
 
+def told_for(reading: Reading, format: Format) -> Iterator[Any]:
+    """As ``told``, but sentences that may have come twice go into no other format until the user chooses."""
+    yield from reading
+    for message, question in reading.questions.items():
+        if question.doubles and format.name != reading.format.name:
+            raise FormatError(message)
+    warn(reading.warnings)
+
+
 def read(path: Path, format: str | None, kind: str | None = TREES) -> tuple[list[Any], Format]:
     """All the trees or glossed sentences of a file. Warnings go to standard error."""
     reading = read_file(path, format, kind)

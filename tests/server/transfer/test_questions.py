@@ -4,8 +4,10 @@ import io
 import shlex
 
 import pytest
+from click.testing import CliRunner
 from tests.formats.test_eaf import document
 
+from treegloss.cli import convert
 from treegloss.errors import UserError
 from treegloss.formats import GLOSSES, TREES, Reading
 from treegloss.server.platform import OPERATOR
@@ -62,6 +64,19 @@ def test_an_import_waits_for_the_answer(site):
         imports.load_all(access, site.cache, files, Choices(purpose="sentences"))
     choices = Choices(purpose="sentences", mapping=preview.questions[0].replies[1].mapping)
     assert imports.load_all(access, site.cache, files, choices)["sentences"] == 3
+
+
+def test_doubled_speech_is_copied_but_not_converted(tmp_path):
+    (tmp_path / "a.eaf").write_text(TWICE)
+
+    def converted(name, *options):
+        arguments = [str(tmp_path / "a.eaf"), "-o", str(tmp_path / name), *options]
+        result = CliRunner().invoke(convert.command, arguments)
+        return (tmp_path / name).read_text() if (tmp_path / name).exists() else str(result.exception)
+
+    assert converted("b.eaf") == TWICE
+    assert "--map orthography@A=keep" in converted("b.jsonl")
+    assert converted("b.jsonl", "--map", "orthography@A=keep").count("\n") == 3
 
 
 def test_an_import_tokenises_by_the_projects_language(site):

@@ -17,6 +17,11 @@ class Question(NamedTuple):
     replies: list[Reply]
     """The first is what the reader does meanwhile."""
 
+    @property
+    def doubles(self) -> bool:
+        """Whether the reader meanwhile takes several fields for sentences, so that each may come twice."""
+        return len(self.replies[0].mapping) > 1
+
     def is_answered(self, choices: Mapping[str, str]) -> bool:
         """Whether a field in doubt has a chosen role, or another field has been given its place."""
         in_doubt, *others = (reply.mapping for reply in self.replies)
