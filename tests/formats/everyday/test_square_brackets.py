@@ -82,3 +82,12 @@ def test_a_fault_has_its_line(text, cause):
 )
 def test_other_brackets_are_no_trees(text):
     assert table.identify(Source(text, "file")) is None
+
+
+def test_no_word_is_taken_for_a_label_and_no_mark_for_a_word():
+    (first, second), _ = opened(
+        "*[TP [Kim] [vP [v saw] [the owl]]]\n[S [NP it]1 [VP [det a] [NP]]]", "square"
+    )
+    assert (first.words, first.meta) == (("Kim", "saw", "the", "owl"), (("judgement", "*"),))
+    assert (second.words, second.tokens[0].coindex, len(second.gaps)) == (("it", "a"), "1", 1)
+    assert table.identify(Source("[I think] he left .\n[A man] came [to us] .", "file")) is None

@@ -22,7 +22,11 @@ _PIECE = re.compile(r"[\[\n]|\](?:[^\s\[\]]*+)|[^\s\[\]]++")
 _TEX_PIECE = re.compile(r"\[|\]|\\\\|(?:\\[^\\]|[^\s\0\[\]{}\\])++|\{|[}\\]")
 _TEX_TREE = re.compile(r"\\begin\{forest\}|\\Tree(?![A-Za-z])|\\[\\%]")
 _CATEGORY = re.compile(r"(?:[A-Z][A-Za-z]{0,4}P|vP|S|SBAR|ROOT|[NVAPDTCI]['′’]?|Det)(?![A-Za-z])")
-_LABEL_AFTER = re.compile(r"[_.]?\{?([A-Za-z][^\s{}]*?)\}?([.,;:!?]*)")
+_LABEL_AFTER = re.compile(r"[_.]?\{?([A-Za-z][^\s{}]*?|\d{1,3})\}?([.,;:!?]*)")
+_SMALL_LABEL = re.compile(
+    r"[nvp]|(?:[nvap]|adj|adv)p|det|adj|adv|aux|comp|conj|neg|prep|pron|punct|noun|verb"
+)
+_JUDGEMENT = re.compile(r"[*?]{1,3}(?=\[)")
 _INDEX = re.compile(r"(?<=.)(?:_\{?([a-z]|\d{1,3})\}?|([ᵢⱼₖₗₘₙ]|[₀-₉]{1,3}))$")
 _OPEN = "The bracket {} is never closed. Add a “]”."
 
@@ -41,6 +45,7 @@ class Found(NamedTuple):
     style: str
     top: Bracket
     """It stands for the root."""
+    judgement: str = ""
 
 
 class _Stack:
@@ -77,6 +82,17 @@ def _brackets(top: Bracket) -> Iterator[Bracket]:
         waiting += (part for part in reversed(one.parts) if isinstance(part, Bracket))
 
 
+def _is_word(one: Bracket) -> bool:
+    """Whether what opens a bracket is a word, as in ``[the owl]`` and ``[Kim]``, among labels in capitals."""
+    if not one.label[:1].isalpha() or _SMALL_LABEL.fullmatch(one.label):
+        return False
+    return one.label.islower() and one.label.isalpha() if one.parts else not _is_category(one.label)
+
+
+def _is_category(label: str) -> bool:
+    return label.isupper() or bool(_CATEGORY.match(label))
+
+
 def _settled(top: Bracket) -> str:
     """Give each bracket that has no label its first word for one, and tell the style."""
     brackets = list(_brackets(top))[1:]
@@ -91,6 +107,9 @@ def _settled(top: Bracket) -> str:
     if style == SPACED and not any(isinstance(part, str) for one in brackets for part in one.parts):
         _leaves(top)
         return FOREST
+    if style == SPACED and any(_is_category(one.label) for one in brackets):
+        for one in filter(_is_word, brackets):
+            one.label, one.parts = "", [one.label, *one.parts]
     return style
 
 
@@ -123,7 +142,7 @@ def _plain(text: str, start: int) -> tuple[Bracket, int]:
                 word = after[2]
                 if not is_labelled and after[1][0].isupper() != (after[1] == "vP") and after[1] != first:
                     closed.label = after[1]
-                elif re.fullmatch("[a-z]", after[1]) and isinstance(first, str) and first:
+                elif re.fullmatch(r"[a-z]|\d+", after[1]) and isinstance(first, str) and first:
                     closed.parts[0] = f"{first}_{after[1]}"
             if word:
                 stack.add(word)
@@ -139,10 +158,11 @@ def in_plain_text(source: Source) -> Iterator[Found]:
     while (skipped := _SKIPPED.match(text, at)) and (at := skipped.end()) < len(text):
         head = _START.match(text, at)
         assert head
-        top, at = _plain(text, head.end())
+        judgement = mark[0] if (mark := _JUDGEMENT.match(text, head.end())) else ""
+        top, at = _plain(text, head.end() + len(judgement))
         number = head[1] or head[2] or number * bool(head[3])
         if any(isinstance(part, Bracket) for part in top.parts):
-            yield Found(head.start(), at, number + (head[3] or ""), _settled(top), top)
+            yield Found(head.start(), at, number + (head[3] or ""), _settled(top), top, judgement)
         else:
             source.warn(head.start(), "A line with no brackets was left out.")
 
@@ -158,7 +178,8 @@ def recognises(source: Source) -> bool:
     labels = re.findall(
         r"(?<!\w)\[\s?[._]?\{?([^\s\[\]]*+)(?=\s*+[^\s\]])|\][_.]?\{?([^\s\[\]]++)", "\n".join(bracketed)
     )
-    known = sum(bool(_CATEGORY.match(before) or _CATEGORY.match(after)) for before, after in labels)
+    names = [name for pair in labels for name in pair if _CATEGORY.match(name)]
+    known = 0 if {*names} <= {"A", "I"} else len(names)  # As in “[I think]”, these are words too.
     opened = sum(line.count("[") for line in bracketed)
     is_nested = all(
         re.match(r"\[[._]?[A-Z][^\s\[\]]*+\s++\[[._]?[A-Z]", line) for line in lines if line[0] == "["
@@ -308,7 +329,8 @@ def tree_of(found: Found) -> Tree:
 
     for part in inner(found.top).parts:
         add(part, ROOT)
-    return Tree(tuple(tokens), tuple(nodes), tuple(gaps), id=found.id)
+    meta = (("judgement", found.judgement),) if found.judgement else ()
+    return Tree(tuple(tokens), tuple(nodes), tuple(gaps), id=found.id, meta=meta)
 
 
 def inner(top: Bracket) -> Bracket:
