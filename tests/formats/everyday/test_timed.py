@@ -81,6 +81,26 @@ def test_tiers_with_other_names_and_words_alone(tmp_path):
     assert sentences[0].words[0].extra == (("phones", "s u"),) and "pauses" in reading.warnings[0]
 
 
+def test_an_aligners_pauses_are_no_words(tmp_path):
+    tiers = {"words": [(0, 1, "sil"), (1, 2, "su"), (2, 3, "sp"), (3, 4, "evet")]}
+    assert [one.line for one in opened(textgrid(tmp_path, tiers), "textgrid")[0]] == ["su", "evet"]
+
+
+def test_a_gloss_stays_under_its_morpheme(tmp_path):
+    tiers = {"words": [(0, 2, "itler")], "morphemes": [(0, 1, "it"), (1, 2, "ler")], "gloss": [(1, 2, "PL")]}
+    (one,), reading = opened(textgrid(tmp_path, tiers), "textgrid")
+    assert [morpheme.known("gloss") or "" for morpheme in one.morphemes()] == ["", "PL"]
+    wanted = reglossed([one], 0, 0, "dog-PL")
+    assert opened(put_back(reading, wanted)[0], "textgrid")[0] == wanted
+
+
+def test_the_preview_asks_which_of_two_nameless_tiers_is_the_speech(tmp_path):
+    data = textgrid(tmp_path, {"one": [(0, 2, "su var")], "two": [(0, 2, "there is water")]})
+    (question,) = opened(data, "textgrid")[1].questions.values()
+    answered = Reading(data, "file", kind=GLOSSES, mapping=question.replies[1].mapping)
+    assert ([one.line for one in answered], answered.questions) == (["su var"], {})
+
+
 def test_glosses_of_a_transcription_get_tiers_that_praat_tools_read(tmp_path):
     (one,), reading = opened(textgrid(tmp_path, {"text": [(1, 2, "itler")]}), "textgrid")
     wanted = reglossed([one._replace(words=(resegmented(one.words[0], "it-ler"),))], 0, 0, "dog-PL")

@@ -26,7 +26,9 @@ _TIMES = re.compile(rf"[ \t]*+({_TIME})[ \t]*+-->[ \t]*+({_TIME})(?!\S)[^\n]*+")
 _TIMED_LINE = re.compile(rf"(?m)^(?:[ \t]*+{_TIME}[ \t]*+[-–—>]|[^\n]{{0,40}}-->)[^\n]*+")
 _EVENT = re.compile(r"(?m)^[ \t]*+Dialogue:(?:[^,\n]*+,){0,9}([^\n]*+)")
 _TAG = re.compile(
-    r"</?(?:[biusv]|c|font|lang|ruby|rt)(?:[ .][^<>\n]{0,200})?>|<[\d:.]{9,14}>|\{\\[^{}\n]{0,200}\}", re.I
+    r"<rt>[^<>]{0,200}|"  # The reading of the characters before it is no more speech.
+    r"</?(?:[biusv]|c|font|lang|ruby|rt)(?:[ .][^<>\n]{0,200})?>|<[\d:.]{9,14}>|\{\\[^{}\n]{0,200}\}",
+    re.I,
 )
 _VOICE = re.compile(r"<v(?:\.[^\s<>]{1,99})? ([^<>\n]{1,200})>")
 _NAME = re.compile(r"(?:- ?)?([^\W\d_][\w .'-]{0,29}): +(?=\S)")

@@ -11,10 +11,12 @@ from treegloss.formats.base import Located, Malformed
 from treegloss.formats.glosses.interlinear import part_tiers, roles
 from treegloss.formats.glosses.interlinear.fields import Slot, slot, stamp, with_fields
 from treegloss.formats.glosses.interlinear.lines import ROWS, aligned
+from treegloss.formats.io.questions import which_has_text
 from treegloss.formats.io.source import Field, Source
 from treegloss.formats.timed import praat
 from treegloss.formats.timed.praat import Item
-from treegloss.glosses.sentence import Sentence
+from treegloss.glosses.notation import MISSING
+from treegloss.glosses.sentence import LABEL_TIERS, Sentence
 
 _ROLES = roles.titles("text", *ROWS, "translation", "note", "id", "speaker") | {"keep": "A further tier"}
 _PAUSES = {"0.2": "A pause of 0.2 s", "0.5": "A pause of 0.5 s", "1": "A pause of 1 s", "2": "A pause of 2 s"}
@@ -36,7 +38,11 @@ class Track:
 
     @cached_property
     def said(self) -> list[Item]:
-        return [item for item in self.tier.items if not _SILENCE.fullmatch(item.text)]
+        items = [item for item in self.tier.items if not _SILENCE.fullmatch(item.text)]
+        # An aligner leaves no interval empty, and has its own names for pauses, which are words elsewhere.
+        if len(items) == len(self.tier.items) and not any(" " in item.text for item in items):
+            return [item for item in items if item.text not in ("sil", "sp")]
+        return items
 
     @cached_property
     def length(self) -> float:
@@ -140,6 +146,18 @@ def _guess(tracks: Sequence[Track]) -> None:
             track.role = "keep"
 
 
+def _ask(source: Source, tracks: Sequence[Track]) -> None:
+    """Of tiers with the same intervals and names that say nothing, any may be the others' translation."""
+    unnamed = [track for track in tracks if track.length > 1.2 and not roles.guess(track.name)[0]]
+    for text in (track for track in unnamed if track.role == "text" and track.speaker == track.name):
+        times = {item[:2] for item in text.said}
+        twins = [t for t in unnamed if t.role == "keep" and {item[:2] for item in t.said} == times]
+        if twins:
+            samples = {track.name: track.said[0].text[:200] for track in (text, *twins)}
+            doubt = f"The tiers “{text.name}” and “{twins[0].name}” have the same intervals."
+            source.ask(which_has_text(doubt, samples, "text", "keep"))
+
+
 def _tracks(source: Source, grid: praat.Grid) -> list[Track]:
     tracks: dict[str, Track] = {}
     for number, tier in enumerate(grid.tiers, 1):
@@ -147,6 +165,7 @@ def _tracks(source: Source, grid: praat.Grid) -> list[Track]:
         name += f" {number}" * (name in tracks)
         tracks[name] = Track(name, tier)
     _guess(list(tracks.values()))
+    _ask(source, list(tracks.values()))
     chosen = source.map(
         Field(t.name, t.role, _ROLES, tuple(item.text[:200] for item in t.said[:3])) for t in tracks.values()
     )
@@ -217,6 +236,14 @@ def _cell(role: str, items: Sequence[Item]) -> str:
     return text
 
 
+def _by_morphemes(morphemes: Sequence[Item], items: Sequence[Item]) -> Sequence[Item]:
+    """The labels in one word, with a mark for each morpheme that has none, lest the later ones shift."""
+    own = {item[:2]: item for item in items}
+    if own and own.keys() < {one[:2] for one in morphemes} and not any("-" in i.text[1:-1] for i in items):
+        return [own.get(one[:2]) or one._replace(text=MISSING) for one in morphemes]
+    return items
+
+
 def sentence_of(unit: Unit) -> Sentence:
     rows: dict[str, str | list[str]] = {}
     text, values = "", [(Slot("meta", "speaker"), unit.track.speaker * (not unit.having("speaker")))]
@@ -225,10 +252,12 @@ def sentence_of(unit: Unit) -> Sentence:
     ]
     # Where words were added in an edit, an interval has several.
     sizes = [word.text.count(" ") + 1 for word in unit.words]
+    morphemes = unit.by_words(cut) if (cut := unit.having("morphemes")) else None
     for track, items in unit.labels.items():
         line, groups, cells = " ".join(item.text for item in items), unit.by_words(track), []
-        for group, size in zip(groups or (), sizes, strict=False):
-            parts = _cell(track.role, group).split(" ", size - 1)
+        for n, (group, size) in enumerate(zip(groups or (), sizes, strict=False)):
+            labels = _by_morphemes(morphemes[n], group) if morphemes and track.role in LABEL_TIERS else group
+            parts = _cell(track.role, labels).split(" ", size - 1)
             cells += parts + [""] * (size - len(parts))
         if track.role == "text":
             text = line
