@@ -1,7 +1,7 @@
 import pytest
 from tests.support.own_files import changed_lines, opened, put_back, reglossed, shown
 
-from treegloss.formats import GLOSSES, TREES, table
+from treegloss.formats import GLOSSES, TREES, FormatError, table
 from treegloss.formats.io.source import Source
 from treegloss.formats.over_glosses import for_treebank
 from treegloss.glosses.sentence import Sentence
@@ -47,8 +47,9 @@ def read(text):
         "итлер хюрдю\nit-ler hür-dü\nN-sfx V-sfx\ndog-PL bark-PST\n‘The dogs barked.’",
         "(1) Turkish (Ek)\nit-ler hür-dü\ndog-PL bark-PST\n‘The dogs barked.’",
         "(1)\nit-ler\ndog-PL\nhür-dü\nbark-PST\n‘The dogs barked.’",
+        "it -ler hür -dü\ndog PL bark PST\n‘The dogs barked.’",
     ],
-    ids=range(10),
+    ids=range(11),
 )
 @pytest.mark.parametrize("between", ["\n", "\n\n"])
 def test_layouts(text, between):
@@ -60,6 +61,19 @@ def test_pairs_of_lines_are_sentences_and_glosses_need_no_capitals():
     assert len(read("it-ler hür-dü\ndog-PL bark-PST\nkuş uç-tu\nbird fly-PST\n")[0]) == 2
     assert shown(read("wo ai ni\nI love you\n‘I love you.’")[0][0])[1] == "I love you"
     assert shown(read("it-ler hür-dü\ndog-pl bark-pst\n‘Dogs barked.’")[0][0])[1] == "dog-pl bark-pst"
+
+
+@pytest.mark.parametrize("size", [2, 3])
+@pytest.mark.parametrize("between", ["\n", "\n\n"])
+def test_an_example_with_no_labels_is_read_like_the_others(size, between):
+    wanted = [one[:size] for one in (DOGS, ("su var", "water exist", "There is water"), DOGS)]
+    sentences, reading = read(between.join(map("\n".join, wanted)))
+    assert ([shown(one)[:size] for one in sentences], reading.warnings) == (wanted, [])
+
+
+def test_the_names_of_lines_are_no_words():
+    with pytest.raises(FormatError, match=r"line 1: .* their names, such as “ge:”"):
+        read("mb: it-ler hür-dü\nge: dog-PL bark-PST\nft: The dogs barked.")
 
 
 def test_a_handout():

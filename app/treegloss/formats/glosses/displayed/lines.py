@@ -37,6 +37,9 @@ _OPENING = tuple("‘“„‚«'\"`")
 _STANDARD = re.compile("|".join(["[123](?:sg|pl)", *(label for label in STANDARD if label[1:])]))
 _HINT = re.compile(rf"(?<![A-Za-z])(?:{_STANDARD.pattern})(?![A-Za-z])")
 _CODE = re.compile(r"^(?:[#(]?\d+|_|--|\([^)]*|[^(]*\)+)$|[|;]")
+_ROW_NAME = re.compile(r"(?i)[a-z]{1,12}:|lex\.(?: .*)?|(?:word )?gloss(?:es)?")
+_SHAPES = ((2, 2), (2, 3), (3, 3), (3, 4))
+"""The numbers of rows and of lines that each example of a regular file may have."""
 _STOPS = tuple(".?!")
 _LEFT_OUT = "A line that is no part of a glossed example was left out."
 
@@ -133,6 +136,20 @@ def _is_heading(line: Row, below: Row) -> bool:
     return is_latin and not resembles(_joined(line), _joined(below))
 
 
+def _in_words(block: _Block) -> _Block:
+    """Where an affix has a column of its own, join it to its stem, and its gloss to the stem's."""
+    rows = [list(row) for row in block.rows]
+    if len(set(map(len, rows))) > 1:
+        return block
+    for n in range(len(rows[0]) - 1, 0, -1):
+        if mark := re.search(r"(?<=\w)[-=](?= )|(?<= )[-=](?=\w)", _joined(rows[0][n - 1 : n + 1])):
+            for row in rows:
+                a, b = row[n - 1 : n + 1]
+                text = a.text.rstrip("-=") + mark[0] + b.text.lstrip("-=")
+                row[n - 1 : n + 1] = [Cell(a.start, b.end, text)]
+    return block._replace(rows=rows)
+
+
 class _Reader:
     def __init__(self, text: str) -> None:
         self.lines = _lines(text)
@@ -197,7 +214,7 @@ class _Reader:
         rows = [line.cells(_WORDS) for line in lines[:2]]
         if not best and 4 * _labels(rows[1]) >= len(rows[1]) and _evidence(*rows) == _Evidence.LABELS:
             return _Block(rows, _Evidence.LABELS, False)
-        return best
+        return _in_words(best) if best and patterns[0] is _WITH_AFFIXES else best
 
     def _translations(self, n: int, example: Example, is_sure: bool) -> int:
         """Read the lines from here that translate the rows, and give the number of the next."""
@@ -259,12 +276,52 @@ class _Reader:
         ):
             heads.insert(0, self.left_out.pop())
             n -= 1
-        if heads and self._follows(n) and self.left_out and self.left_out[-1] is self.lines[n - 1]:
-            self.left_out += heads  # It is a paragraph of prose.
+        is_prose = heads and self._follows(n) and self.left_out and self.left_out[-1] is self.lines[n - 1]
+        if is_prose or (heads[1:] and not heads[0].is_numbered and self._block(n)):
+            self.left_out += heads  # A paragraph, or rows with no sign of glosses, are no heading.
             return []
         return heads
 
-    def examples(self) -> Iterator[Example]:
+    def _regular(self, height: int, size: int) -> list[Example]:
+        """All lines in groups of one shape, if they are. Those that have labels vouch for the others."""
+        found, labelled = [], 0
+        for n in range(0, len(self.lines) * (len(self.lines) % size == 0), size):
+            lines = self.lines[n : n + size]
+            rows = [line.cells(_WORDS) for line in lines]
+            if (
+                not all(rows)
+                or any(line.is_numbered for line in lines[1:])
+                or lines[0].is_numbered != self.lines[0].is_numbered
+                or any(line.is_apart or quoted(line.text) for line in lines[1:height])
+                or (lines[height - 1].text.endswith(_STOPS) and not _labels(rows[height - 1]))
+                or len(set(map(_width, rows[:height]))) > 1
+                or any(_labels(row) > _labels(rows[height - 1]) for row in rows)
+                or (height > 2 and _is_heading(*rows[:2]))
+            ):
+                return []
+            labelled += _evidence(*rows[height - 2 : height]) >= _Evidence.SAME_MARKS
+            example = self._example(lines[0], [_in_words(_Block(rows[:height], _Evidence.NONE))])
+            example.id = lines[0].number + lines[0].letter
+            if size > height:
+                last, said = lines[-1], quoted(lines[-1].text)
+                is_quoted = said and said[1] == len(last.text)
+                text = " ".join((said[2] if said and is_quoted else last.text).split())
+                example.translations = [Cell(last.at, last.end, text, mark=last.text[0] * bool(is_quoted))]
+                example.end = last.end
+            found.append(example)
+        # Where there is no line for a translation, every other group could be two of them.
+        return found if (4 if size > height else 2) * labelled > len(found) > 1 else []
+
+    def examples(self) -> list[Example]:
+        found = list(self._one_by_one())
+        is_whole = not self.left_out and all("heading" not in one.meta for one in found)
+        for height, size in _SHAPES if found else ():
+            if len(self.lines) >= size * (len(found) + is_whole) and (regular := self._regular(height, size)):
+                self.left_out = []
+                return regular
+        return found
+
+    def _one_by_one(self) -> Iterator[Example]:
         n, number, heading = 0, "", ""
         while n < len(self.lines):
             line = self.lines[n]
@@ -328,7 +385,7 @@ def recognises(source: Source) -> bool:
     reader = _Reader(head)
     if any(line.text.startswith(("\\", "<", "{")) for line in reader.lines[:3]):
         return False
-    found = list(reader.examples())
+    found = reader.examples()
     share = 1 - len(reader.left_out) / max(len(reader.lines), 1)
     labelled = [one for one in found if _has_standard_label(one) and (one.translations or one.row(0)[1:])]
     is_translated = any(cell.mark and len(one.row(0)) > 1 for one in found for cell in one.translations)
@@ -343,7 +400,11 @@ def found(
 ) -> tuple[list[Example], dict[int, list[str]]]:
     """The examples, and the roles of their rows."""
     reader = _Reader(source.text)
-    examples = list(reader.examples())
+    examples = reader.examples()
+    named = [one for one in examples if _ROW_NAME.fullmatch(one.row(-1)[0])]
+    if 2 * len(named) > len(examples):
+        cause = f"These interlinear lines begin with their names, such as “{named[0].row(-1)[0]}”."
+        raise Malformed(named[0].start, f"{cause} Take those out, or export the text in another format.")
     for line in reader.left_out:
         if not examples:
             raise Malformed(line.start, "There is no line of words here with a line of glosses under it.")
