@@ -61,8 +61,26 @@ def test_a_workbook_is_edited_in_place():
 def test_a_table_of_sentences_or_a_word_list_has_no_such_rows():
     opened("id,text,gloss\n1,it-ler,dog-PL\n2,su,water\n", "gloss-csv")
     opened("word,gloss,pos\nit,dog,n\nsu,water,n\ngel,come,v\ngit,go,v\n", "gloss-csv")
+    for name in ("text", "word"):
+        opened(f"{name},gloss,translation\nitler,dog.PL,dogs\nsu,water,\nkuş,bird,a bird\n", "gloss-csv")
+    opened("word,gloss,page\nit,dog,7\nsu,water,7\ngel,come,9\ngit,go,9\n", "gloss-csv")
+
+
+def test_each_text_may_number_its_lines_anew():
+    rows = "fox,1,a,x\nfox,1,b,x\nfox,2,c,x\nowl,1,d,x\nowl,1,e,x\n"
+    assert [one.line for one in opened(f"text,line,word,gloss\n{rows}", "words-csv")[0]] == [
+        "a b",
+        "c",
+        "d e",
+    ]
 
 
 def test_a_gloss_with_no_word_is_refused():
     with pytest.raises(FormatError, match="file, line 3: The row has no word"):
         opened("id,word,gloss\n1,it,dog\n1,,bark\n", "words-csv")
+
+
+@pytest.mark.parametrize("above", ["", "# Notes\n\nFrom the field.\n\n"])
+def test_a_table_in_markdown_is_refused_by_name(above):
+    with pytest.raises(FormatError, match="a table in Markdown"):
+        Reading(f"{above}| Text | Gloss |\n|---|:--|\n| it-ler | dog-PL |\n", "notes.md", kind=GLOSSES)

@@ -17,6 +17,9 @@ __all__ = ["Table", "find_table", "is_workbook", "key", "read_table", "write_tab
 
 SEPARATORS = "\t,;|"
 _NEEDS_QUOTES = {one: re.compile(rf'[\n\r{one}]|^\s*"' + '|"|;' * (one != "\t")) for one in SEPARATORS}
+_MARKS = re.compile(r"[\s_.-]")
+MARKDOWN_RULE = re.compile(r"(?m)^ *+\|? *+:?-{2,}+:? *+(?:\| *+:?-{2,}+:? *+)++\|? *+$")
+"""The line under the header of a table in Markdown."""
 _TOP = 30
 """How many rows are searched for the header."""
 _ERRORS = frozenset({"#NAME?", "#VALUE!", "#REF!", "#ERROR!"})
@@ -28,7 +31,7 @@ def key(name: str) -> str:
     >>> key("Sent_ID"), key(" Free translation")
     ('sentid', 'freetranslation')
     """
-    return re.sub(r"[\s_.-]", "", name).casefold()
+    return _MARKS.sub("", name).casefold()
 
 
 def _cell(separator: str) -> re.Pattern[str]:
@@ -203,9 +206,12 @@ def _candidates(source: Source, known: Callable[[str], object]) -> dict[str, Tab
             for top in [list(islice(_filled(raw()), 2 * _TOP + 1))]
         }
     else:
+        # Those that the text lacks give the same table, but for the tab, which has other rules for quoting.
+        alike = [mark for mark in SEPARATORS[1:] if mark not in source.head][1:]
         found = {
             mark: _best(partial(_all_rows, source, mark), text_rows(source.head, mark), mark, known)
             for mark in SEPARATORS
+            if mark not in alike
         }
     ranked = [(name, *best) for name, best in found.items() if best]
     ranked.sort(key=lambda item: item[1] if item[2].separator else item[1][:1], reverse=True)
@@ -226,7 +232,9 @@ def find_table(source: Source, known: Callable[[str], object]) -> Table | None:
     """The likeliest table, for recognising a file. ``known`` is given the ``key`` of a name."""
     if known not in source.tables:
         try:
-            source.tables[known] = next(iter(_candidates(source, known).values()), None)
+            table = next(iter(_candidates(source, known).values()), None)
+            is_markdown = table and table.separator == "|" and MARKDOWN_RULE.search(source.head)
+            source.tables[known] = None if is_markdown else table
         except Malformed:
             source.tables[known] = None
     return source.tables[known]

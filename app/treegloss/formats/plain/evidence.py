@@ -10,6 +10,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from treegloss.formats.foreign import AS_TABLE, AS_TEXT, CODE, Foreign
+from treegloss.formats.io.sheets import MARKDOWN_RULE
 from treegloss.glosses.scheme.leipzig import STANDARD
 
 _LINES, _WIDTH = 60, 300
@@ -137,6 +138,12 @@ _SIGNS = (
         Foreign(
             "marker lines with no text line", "Put \\t before each sentence, and \\g before its glosses."
         ),
+        least=1,
+    ),
+    _Sign(
+        lambda lines: sum(bool(MARKDOWN_RULE.match(line)) for line in lines),
+        0,
+        Foreign("a table in Markdown", "Paste the table alone into a spreadsheet."),
         least=1,
     ),
     _Sign(_gloss_lines, 0.1, Foreign("interlinear text of another layout", AS_TABLE), least=1),

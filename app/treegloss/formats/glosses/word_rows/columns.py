@@ -23,10 +23,12 @@ _NAMES = {
     "words": re.compile(r"[gp]word|(?:word|surface)?forms?"),
     POSITION: re.compile(r"(?:g?word|token|tok|w)(?:id|no|nr|num|number|index|idx)|position|index"),
     "id": re.compile(
-        r"[us]id|sent|(?:sent|sentence|utt|utterance|clause|line|example|ex|phrase)(?:id|no|nr|num|number)"
+        r"[us]id|sent|line|(?:sent|sentence|utt|utterance|clause|line|example|ex|phrase)(?:id|no|nr|num|number)"
     ),
 }
 _TITLE = re.compile(r"(?i)(?:text|title|doc|document|file|story)[-_ ]?(?:id|name|title)?")
+_OCCASION = re.compile(r"(?i)date|year|page|session|speaker|consultant|source|recording|file|tone|class")
+"""Columns in which a word list has numbers that repeat."""
 _SAMPLE = 2_000
 
 
@@ -109,14 +111,18 @@ def guessed(names: Sequence[str], rows: Sequence[Row]) -> list[Column]:
             if forms
             else ()
         )
-        return _counts(values[n]) or 1 < len(pairs) == len(_runs(values[n])) < len(values[n])
+        repeats = not having("morphemes") and any(a == b != "" for a, b in pairwise(values[n]))
+        return (_counts(values[n]) and not repeats) or 1 < len(pairs) == len(_runs(values[n])) < len(
+            values[n]
+        )
 
     def is_id(n: int) -> bool:
         runs, role = _runs(values[n]), columns[n].role
         is_numbered = _is_single(runs) and all(re.search("[0-9]", run) for run in runs)
         is_unbroken = len(set(runs)) == len(runs) > 1 and values[n][0] and 3 * len(runs) <= 2 * len(values[n])
         is_known = role == "id" or (role == "text" and is_numbered)
-        return 0 < len(runs) < len(values[n]) and bool(is_known or (is_numbered and is_unbroken))
+        is_likely = is_numbered and is_unbroken and not _OCCASION.search(names[n])
+        return 0 < len(runs) < len(values[n]) and bool(is_known or is_likely)
 
     give(POSITION, [*having(POSITION), *filter(numbers_words, having("id", "meta"))])
     ids = filter(is_id, having("id", "text", "meta"))
@@ -176,11 +182,31 @@ def with_tiers(columns: Sequence[Column], groups: Sequence[Sequence[Row]]) -> li
     return [c._replace(role="keep") if c.role == "meta" and varies(n) else c for n, c in enumerate(columns)]
 
 
+def _has_bare_cells(head: str, separators: str) -> bool:
+    """Whether many lines have a cell of one word. It is quicker to tell than where the header is."""
+    lines = re.findall(r"\S.*", head[:4_000])
+    bare = re.compile(rf"(?:^|[{separators}]) *+[^\s{separators}]++ *+(?:[{separators}]|$)")
+    return 3 * sum(bool(bare.search(line)) for line in lines) >= len(lines)
+
+
+def _shows_sentences(columns: Sequence[Column], groups: Sequence[Sequence[Row]]) -> bool:
+    """Whether rows that have no id are more than one-word sentences, of which some lack a translation."""
+    at = {column.role: n for n, column in reversed(list(enumerate(columns)))}
+    if "text" in at or POSITION in at:
+        return True
+    if "words" in at and named(columns[at["words"]].name).role == "text":
+        return False
+    if "translation" not in at or any(group[0].is_apart for group in groups):
+        return True
+    said = [any(" " in row.cells[at["translation"]] for row in group) for group in groups if group[1:]]
+    return 2 * sum(said) >= len(said)
+
+
 def recognises(separators: str, source: Source) -> bool:
     """Whether rows have single words with glosses or tags, and form sentences. A word list's do not."""
     if sheets.is_workbook(source) == bool(separators) or source.head.lstrip()[:1] in ("<", "{", "\\"):
         return False
-    if separators and not re.search(f"[{separators}]", source.head[:2_000]):
+    if separators and not _has_bare_cells(source.head, separators):
         return False
     table = sheets.find_table(source, known)
     if (
@@ -202,4 +228,5 @@ def recognises(separators: str, source: Source) -> bool:
         return False
     groups, roles = list(sentences(columns, rows)), {column.role for column in columns}
     is_grouped = len(groups) < len(rows) if "text" in roles else 1 < len(groups) <= 2 * len(rows) / 3
-    return (is_grouped or "id" in roles) and all(_is_single(cells, len(rows) > 2) for cells in forms)
+    has_sentences = "id" in roles or (is_grouped and _shows_sentences(columns, groups))
+    return has_sentences and all(_is_single(cells, len(rows) > 2) for cells in forms)
