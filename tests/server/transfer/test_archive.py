@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 from sqlalchemy import JSON, Integer, func, select
-from tests.support import action, downloads, releasing, seed_trees
+from tests.support import action, downloads, releasing, seed_trees, studies
 from tests.support.editor import phrase
 from tests.support.glosses import glossed
 from tests.support.sites import as_file
@@ -24,12 +24,12 @@ from treegloss.server.discussion import comments
 from treegloss.server.experiments.studies import management, participation
 from treegloss.server.experiments.studies.plans import StudyPlan
 from treegloss.server.experiments.tables import Study
-from treegloss.server.platform import permissions
+from treegloss.server.platform import jobs, permissions
 from treegloss.server.platform.database import blobs, walk
 from treegloss.server.platform.database.columns import PackedJSON
 from treegloss.server.platform.events import Stamp
 from treegloss.server.platform.permissions import OPERATOR
-from treegloss.server.platform.tables import Base, Event, Project, User, target
+from treegloss.server.platform.tables import Base, Event, Job, Project, User, target
 from treegloss.server.projects import guidelines, projects
 from treegloss.server.site import Site
 from treegloss.server.transfer import imports, outputs
@@ -231,6 +231,22 @@ def test_a_study_carries_on_from_its_archive(site, access, make_glossing, other)
         and event(permissions.enter(other.db, OPERATOR, project), "study").data["study"] == study != 1
     )
     assert annotation.open_item(child, other.models, annotation.lease_next(child)).model != "0.0"
+
+
+def test_an_erased_participant_brings_no_jobs_and_a_simulation_keeps_its_batch(
+    site, client, access, make_glossing, other
+):
+    meg = access("meg", make_glossing(glosses=[glossed(f"ev{n}", "house") for n in range(12)]))
+    study = studies.Study(site, client, meg.project.id, selections=["random"], suggestions=[True])
+    study.join("ann").do("withdraw", 204, erase=True)
+    jobs.submit(meg, "simulation", {"batch": 7, "test_document": 1})
+    site.jobs.drain(("quick",))
+    project = unpacking.load(other.db, other.cache, packed(meg), "a.zip", COPY)["project"]
+    assert other.db.scalars(select(Job.kind).where(Job.project_id > project)) == []
+    assert other.db.scalar(select(Job.params).filter_by(kind="simulation")) == {
+        "batch": 7,
+        "test_document": 3,
+    }
 
 
 def rewritten(file, name, change):

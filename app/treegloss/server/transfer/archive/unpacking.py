@@ -252,6 +252,8 @@ def _publish(session: Session, project_id: int, loader: Loader, name: str) -> No
     for table, rows in loader.last.items():
         loader.insert(session.connection(), table, rows)
     for one in (project, *session.scalars(select(Project).filter_by(parent_id=project_id))):
+        if one is not project and one.deleted_at:  # An erased participant's.
+            continue
         migration.convert(session.connection(), layout.TABLES[loader.version], one.id)
         model = session.scalar(select(Model).filter_by(project_id=one.id))
         model = model or Model(project_id=one.id, generation=0)
