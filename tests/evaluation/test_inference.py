@@ -86,6 +86,15 @@ def test_a_straggler_changes_nobody_elses_figures():
     )
 
 
+def test_a_block_may_have_brackets_under_one_model_and_none_under_another():
+    def run(gain):
+        rows = ([(n + gain, 9, 0, 0), (n, 7, 0, 0), (0, n % 2, 0, 0)] for n in range(4))
+        return [Point({"s": float(n)}, Marks.from_rows(marked)) for n, marked in enumerate(rows)]
+
+    found = Analysis({"x": [run(2), run(3)], "y": [run(0), run(0)]}).oper("x", "y", "s")
+    assert found.low < 0 < found.value < found.high
+
+
 @pytest.mark.parametrize("between", [[], ["suggestions"]])
 def test_each_factor_gets_a_sentence_and_too_little_data_no_verdict(between):
     design, random = Design(selections=["random", "novelty"], between=between), np.random.default_rng(0)

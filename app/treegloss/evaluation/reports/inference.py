@@ -78,6 +78,9 @@ def _estimate(groups: Sequence[Floats], comparisons: int) -> Estimate:
     """The sum of the groups' means. Each group has a row of figures for each unit."""
     from scipy.stats import t
 
+    # A block without which nothing changes is empty, as in a test set of a few sentences.
+    is_kept = np.any([np.abs(group - group[:, :1]).max(axis=0) > 1e-9 for group in groups], axis=0)
+    groups = [group[:, np.r_[True, is_kept[1:]]] for group in groups]
     value, *without = sum(group.mean(axis=0) for group in groups).tolist()  # type: ignore[union-attr]
     if min(map(len, groups)) < 2:
         return Estimate(value)

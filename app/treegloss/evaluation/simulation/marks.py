@@ -30,8 +30,8 @@ class Marks:
         return 100 * right / asked if asked else None
 
     def jackknife(self, measure: str) -> NDArray[np.float64]:
-        """The accuracy, and then that without each block that has sentences."""
-        counts = self.counts[MEASURES.index(measure)][:, self.counts[0, 1] > 0]
+        """The accuracy, and then that without each block. In a small test set, some are empty."""
+        counts = self.counts[MEASURES.index(measure)]
         right, asked = counts.sum(axis=1, keepdims=True) - np.pad(counts, ((0, 0), (1, 0)))
         return np.where(asked > 0, 100 * right / np.maximum(asked, 1), 100 * right[0] / asked[0])
 
