@@ -65,6 +65,15 @@ def test_evaluate(run):
     assert (full["reached"], list(full["learn_ms"])) == (100, ["mean", "p50", "p95", "max"])
 
 
+def test_gains_compare_each_sentence_without_and_with_learning(run, tmp_path):
+    line = "evaluate gold.txt --train empty --model unigram --gains"
+    gains = json.loads(run(f"{line} gains.svg --json").stdout)["gains"]
+    assert gains["better"] + gains["same"] == len(GOLD) > gains["better"] > gains["worse"] == 0
+    assert gains["low"] < gains["mean"] < gains["high"] and gains["wilcoxon_p"] < 0.05
+    assert "<svg" in (tmp_path / "gains.svg").read_text("utf-8")
+    assert "no folder" in run(f"{line} nowhere/gains.svg", 2).output
+
+
 def test_the_model_does_not_see_the_gold_glosses(run):
     report = json.loads(run("evaluate gold.txt --train empty --model unigram --interactive --json").stdout)
     assert report["word"] == round(100 * len(GOLD) / sum(len(sentence.words) for sentence in GOLD), 2)

@@ -291,10 +291,8 @@ def test_a_study_of_tags_asks_for_nothing_else(site, client, make_project, make_
     first = editor.next()["id"]
     ann.finish(editor)
     assert scores(site, ann.child)[-1] > 40
-    steps = study.researcher.get(f"/items/{first}/replay")["steps"]
-    assert any(
-        step["analysis"] and step["changes"] is not None for step in steps if step["type"] == "suggest"
-    )
+    accepted = study.researcher.get(f"/items/{first}/replay")["steps"][-1]
+    assert kind != "trees" or "POS of “Anna”: NOUN → PROPN" in accepted["changes"]
 
 
 def test_documents_can_be_seed_and_test_set_and_people_can_join_later(site, client, make_project):
