@@ -10,7 +10,13 @@ from tests.support.editor import base
 from tests.support.glossed import demo_sentences, glossed
 from tests.support.studies import Study, plan, table, truth
 
+from treegloss.evaluation.design import Design
+from treegloss.evaluation.simulation.marks import Marks
 from treegloss.server.activity.tables import Summary
+from treegloss.server.experiments import tables
+from treegloss.server.experiments.studies.report.effort import Effort
+from treegloss.server.experiments.studies.report.record import Record, letter
+from treegloss.server.experiments.studies.work import Work
 from treegloss.server.experiments.tables import Participant
 
 QUESTIONS = [
@@ -112,6 +118,34 @@ def test_wrong_suggestions_that_are_accepted_count_as_anchoring(site, client, ma
     assert row["Wrong suggestions accepted"] == {"percent": 50, "count": 2}
     assert row["Errors with suggestions"] == {"percent": 25, "count": 4}
     assert table(report, "errors")["hundred"]["Most often given instead"] == "face (1)"
+
+
+def test_groups_are_compared_at_one_cost_however_many_have_not_begun():
+    design = Design(
+        labels="gloss", selections=["random", "novelty"], suggestions=[True], between=["selection"]
+    )
+    work, scores = {}, {}
+    for number, (rounds, seconds) in enumerate([(4, 10), (4, 10), (4, 40), (4, 40), *[(0, 0)] * 5]):
+        key, after = (letter(number), design.conditions(number)[0]), range(rounds + 1)
+        work[key] = [Work(0, n, n, 0, seconds, 1, 1, 1, {}, 0, 0, 0, None) for n in after[1:]]
+        known = (n * seconds for n in after)  # The same curve by seconds for all.
+        scores[key] = [{"marks": Marks.from_rows([(x, x + 20, 0, 0)]).to_json()} for x in known]
+    people = dict.fromkeys(person for person, _ in work)
+    effort = Effort(Record(design, people, {}, work, scores, {}, {}, {}, {}), "active")
+    heights = [one[0] for one in effort.heights("seconds", is_between=True).values() if one is not None]
+    assert heights == pytest.approx([heights[0]] * 4, abs=0.1)
+
+
+def test_a_draft_of_an_earlier_release_gets_material_and_costs_know_the_overlap(site, client, make_glossing):
+    project = make_glossing(glosses=demo_sentences()[:50])
+    fields = {"selections": ["cost"], "suggestions": [True], "overlap": 50, "practice": 1, "model": "maxent"}
+    study = Study(site, client, project, **fields, learning=[True])
+    with site.db.write() as session:
+        stored = session.get_one(tables.Study, study.id)
+        stored.state, stored.design = "draft", {k: v for k, v in stored.design.items() if k != "material"}
+    assert study.change("start")["design"]["material"] == "separate"
+    study.join("ann").work(2)
+    assert [bits > 0 for bits in site.db.scalars(select(tables.StudyItem.bits))] == [True] * 3
 
 
 def test_the_form_tells_the_length_and_the_smallest_effect(site, client, make_glossing):

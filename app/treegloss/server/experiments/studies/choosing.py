@@ -53,21 +53,22 @@ def batch(
         for some in in_batches(analyses, ASSESSED_AT_ONCE, "Choosing the next batch", progress):
             assessments += learner.assess(list(map(learner.read, some)), strategy.needs_pieces)
         pool = Pool.from_assessments(assessments)
-    annotator = _annotator(access, arm) if strategy.personal else Annotator()
+    annotator = _annotator(access, arm, design) if strategy.personal else Annotator()
     chosen = [
         Chosen(numbers[at], analyses[at], score if strategy.needs_model else -1.0, float(pool.bits[at]))
         for at, score in strategies.choose(name, pool, count, random, annotator)
     ]
-    for number in fixed:
-        chosen.insert(int(random.integers(len(chosen) + 1)), Chosen(number, stored[number], -1.0, 0.0))
+    for number in fixed:  # A personal cost model is fitted to their bits too.
+        bits = learner.assess([learner.read(stored[number])], False)[0].bits if strategy.personal else 0.0
+        chosen.insert(int(random.integers(len(chosen) + 1)), Chosen(number, stored[number], -1.0, bits))
     return chosen
 
 
-def _annotator(access: Access, arm: Arm) -> Annotator:
+def _annotator(access: Access, arm: Arm, design: Design) -> Annotator:
     """An arm's costs and lag, against the others under its condition and the pool's analyses."""
     alike = select(Arm.project_id).filter_by(study_id=arm.study_id, condition=arm.condition)
     with access.read() as session:
-        done = work.by_arm(session, session.scalars(alike).all())
+        done = work.by_arm(session, session.scalars(alike).all(), design.practice_rounds)
         recent = {id: works[-RECENT:] for id, works in done.items() if works}
         numbers = {one.sentence for works in recent.values() for one in works}
         references = material.analyses(session, arm.study_id, "pool", numbers, references=True)

@@ -94,7 +94,7 @@ def change(access: Access, study_id: int, action: str) -> None:
             raise UserError(f"This study {now_is}, so you cannot {action} it.")
         study.state, study.problem = state, None
         if action == "start":
-            plans.checked(session, access, plan)
+            study.design = plans.checked(session, access, plan).design.model_dump()  # It may have gaps.
             jobs.request(session, START, access.project.id, params={"study": study.id})
         elif action == "end":
             study.ended_at = now()

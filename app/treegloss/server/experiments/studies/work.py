@@ -46,9 +46,9 @@ class Work(NamedTuple):
         return self.seconds + self.idle * (clock != "active") + self.away * (clock == "elapsed")
 
 
-def by_arm(session: Session, arms: Collection[int]) -> dict[int, list[Work]]:
-    """Each arm's accepted sentences, in the order in which it was given them."""
-    places = StudyItem.project_id, StudyItem.round, StudyItem.sentence, StudyItem.bits
+def by_arm(session: Session, arms: Collection[int], practice_rounds: int) -> dict[int, list[Work]]:
+    """Each arm's accepted sentences, in the order in which it was given them. Rounds count after practice."""
+    places = StudyItem.project_id, StudyItem.round - practice_rounds, StudyItem.sentence, StudyItem.bits
     costs = Summary.active_seconds, Summary.actions, Summary.tokens, Summary.morphemes
     other_times = (
         Summary.idle_seconds,
@@ -60,6 +60,7 @@ def by_arm(session: Session, arms: Collection[int]) -> dict[int, list[Work]]:
         .join(Summary, Summary.item_id == StudyItem.item_id)
         .join(Revision, Revision.id == Summary.revision_id)
         .where(StudyItem.project_id.in_(arms), Summary.outcome == "accepted")
+        .where(StudyItem.round > practice_rounds)
         .order_by(StudyItem.item_id)
     )
     found: dict[int, list[Work]] = {arm: [] for arm in arms}

@@ -10,6 +10,7 @@ from treegloss.evaluation.reports import curves, factors, figures
 from treegloss.evaluation.reports.curves import Analysis, Point
 from treegloss.evaluation.reports.factors import ByArm
 from treegloss.evaluation.reports.figures import Figure
+from treegloss.evaluation.reports.fitting import MIN_COSTS
 from treegloss.evaluation.reports.report import Cell, Table
 from treegloss.evaluation.simulation.marks import Marks
 from treegloss.server.experiments.studies.report.record import ArmKey, Record, arm_name
@@ -34,22 +35,23 @@ class Effort:
     def heights(self, cost: str, measure: str = "all", is_between: bool = False) -> ByArm:
         """Each arm's OCA, up to its owner's limit.
 
-        Between participants all need one limit. It is the least among those who have come as far as the
-        median one, and the others wait until they have.
+        Between participants all need one limit. Of those who have a curve, it is the least among all
+        who have come as far as the median one. The others wait until they have.
         """
         keys, end = list(self._curves), None
-        if is_between and keys:
-            rounds = {
-                p: min(len(self._curves[key]) for key in keys if key[0] == p) for p in self.record.people
-            }
-            keys = [key for key in keys if rounds[key[0]] >= median_low(rounds.values())]
-            end = (
-                min(self.analysis.limit(arm_name(key), cost) for key in keys)
-                if self.analysis.limits
-                else None
-            )
         if not self.analysis.limits:
             return dict.fromkeys(keys)
+        if is_between:
+            points = {
+                p: min(len(self._curves[key]) for key in keys if key[0] == p) for p in self.record.people
+            }
+            enough = median_low([count for count in points.values() if count >= MIN_COSTS] or [np.inf])
+            limits = {
+                key: limit
+                for key in keys
+                if points[key[0]] >= enough and (limit := self.analysis.limit(arm_name(key), cost))
+            }
+            keys, end = list(limits), min(limits.values(), default=None)
         return {key: self.analysis.heights(arm_name(key), cost, measure, end).get(0) for key in keys}
 
     def tables(self, measures: Mapping[str, str]) -> Iterator[Table]:

@@ -88,13 +88,10 @@ def read(session: Session, access: Access, study: Study, everyone: Sequence[Part
         for person, one in people.items()
         for condition in design.conditions(one.number)
     }
-    accepted, practice = work.by_arm(session, list(arms.values())), design.practice_rounds
-    done = {
-        key: [one._replace(round=one.round - practice) for one in accepted[id] if one.round > practice]
-        for key, id in arms.items()
-    }
+    accepted = work.by_arm(session, list(arms.values()), design.practice_rounds)
+    done = {key: accepted[id] for key, id in arms.items()}
     scored = select(StudyBatch.scores).where(StudyBatch.finished_at.is_not(None)).order_by(StudyBatch.round)
-    scored = scored.where(~StudyBatch.round.between(1, practice))
+    scored = scored.where(~StudyBatch.round.between(1, design.practice_rounds))
     names = {part: material.names(session, study.id, part) for part in ("seed", "pool")}
     seeds = {person: material.seed(session, study, one.number) for person, one in people.items()}
     numbers = {one.sentence for works in done.values() for one in works}

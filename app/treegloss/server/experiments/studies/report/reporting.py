@@ -147,6 +147,11 @@ def _cautions(everyone: Sequence[Participant], record: Record) -> Iterator[str]:
         yield f"The work of those who have withdrawn is left out: {', '.join(left)}."
     if not record.people:
         yield "Nobody has agreed to take part yet."
+    if not record.design.material:
+        yield (
+            "This study began under an earlier version, which gave everybody the same seed and the same "
+            "stretch of text. The intervals leave out the luck of those, so the findings hold for them alone."
+        )
     if waiting := sum(score is None for row in record.scores.values() for score in row):
         yield f"The curves lack {waiting:,} of their points, because those models are still to be evaluated."
     if untimed := sum(not one.seconds for done in record.work.values() for one in done):
