@@ -143,3 +143,8 @@ def test_a_fault_has_its_line(text, cause):
 def test_only_a_latex_file_is_written_back_as_one():
     _, reading = read(PAPER)
     assert format_for("out.tex", None, GLOSSES, reading.format) is reading.format
+
+
+def test_an_example_in_a_command_that_is_not_read_is_told():
+    text = "\\ex. \\gll su\\\\ water\\\\\n\n\\digloss{it}{dog}{A dog.}"
+    assert "line 3: An example in \\digloss was left out" in opened(text, "latex-examples")[1].warnings[0]

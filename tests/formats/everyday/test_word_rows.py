@@ -84,3 +84,14 @@ def test_a_gloss_with_no_word_is_refused():
 def test_a_table_in_markdown_is_refused_by_name(above):
     with pytest.raises(FormatError, match="a table in Markdown"):
         Reading(f"{above}| Text | Gloss |\n|---|:--|\n| it-ler | dog-PL |\n", "notes.md", kind=GLOSSES)
+
+
+def test_rows_with_full_stops_end_sentences_where_nothing_else_does():
+    sentences, _ = opened("word,gloss\nit,dog\nhür,bark\n.,\n”,\nsu,water\n?,\n", "words-csv")
+    assert [list(one.forms) for one in sentences] == [["it", "hür", ".", "”"], ["su", "?"]]
+
+
+def test_one_odd_cell_does_not_change_the_layout():
+    rows = "1,İt,it,dog\n1,İt,-ler,PL\n2,Su,su,water\n2,su,-yu,ACC\nx,ev,ev,house\n"
+    sentences, _ = opened(f"sentence,word,morph,gloss\n{rows}", "words-csv")
+    assert [shown(one)[1] for one in sentences] == ["dog-PL", "water-ACC", "house"]

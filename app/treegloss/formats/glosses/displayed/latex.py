@@ -42,6 +42,7 @@ _FEED = re.compile(r"\\\\\*?(?:\[-?[\d.]++\s*+\\?[a-z]++\])?")
 _ASIDE = re.compile(r"\\(?:hfill|hspace|[a-z]*cite)")
 _TAG = re.compile(r"<([^<>\n]{1,99})>")
 _MARK = re.compile(r"\\(?:gl{2,8}|begingl)(?![A-Za-z])|\\(?:ex|[a-f])g\.")
+_UNREAD = re.compile(r"\\(?:di|tri)gloss(?![A-Za-z])")
 _MAX_LINE = 100 * MAX_SENTENCE_TOKENS
 _UNGLOSSED = "An example that has no glosses was left out."
 
@@ -314,6 +315,8 @@ def found(source: Source) -> tuple[list[Example], dict[int, list[str]]]:
     """The examples, and the roles of their rows."""
     reader = _Reader(source)
     examples = list(reader.examples())
+    for command in _UNREAD.finditer(reader.text):
+        source.warn(command.start(), f"An example in {command[0]} was left out. Write it with \\gll.")
     reader.document.warn(source.warn)
     return examples, mapped(source, examples)
 

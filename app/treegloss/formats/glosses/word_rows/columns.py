@@ -120,7 +120,8 @@ def guessed(names: Sequence[str], rows: Sequence[Row]) -> list[Column]:
         runs, role = _runs(values[n]), columns[n].role
         is_numbered = _is_single(runs) and all(re.search("[0-9]", run) for run in runs)
         is_unbroken = len(set(runs)) == len(runs) > 1 and values[n][0] and 3 * len(runs) <= 2 * len(values[n])
-        is_known = role == "id" or (role == "text" and is_numbered)
+        is_counted = is_numbered or 2 * sum(map(str.isdigit, values[n])) > len(values[n])
+        is_known = role == "id" or (role == "text" and is_counted)
         is_likely = is_numbered and is_unbroken and not _OCCASION.search(names[n])
         return 0 < len(runs) < len(values[n]) and bool(is_known or is_likely)
 
@@ -142,10 +143,22 @@ def _has_words(lines: Sequence[str], forms: Sequence[str]) -> bool:
     return 3 * found > len(pairs) and not _is_single(_runs(lines))
 
 
-def sentences(columns: Sequence[Column], rows: Iterable[Row]) -> Iterator[list[Row]]:
+def _after_stops(rows: Sequence[Row], words: int) -> set[int]:
+    """The places of the words that follow a row with a full stop, if such rows outnumber the empty ones."""
+    found, is_over = set(), False
+    for row in rows:
+        if any(map(str.isalnum, form := row.cells[words])):
+            found.update([row.place] * is_over)
+            is_over = False
+        is_over = is_over or form in (".", "?", "!", "。")
+    return found if len(found) > 2 * sum(row.is_apart for row in rows) else set()
+
+
+def sentences(columns: Sequence[Column], rows: Sequence[Row]) -> Iterator[list[Row]]:
     """The rows of each sentence.
 
     Without ids, one ends at an empty row, at another text or translation, or where words are counted anew.
+    Where there is none of these, a row with a full stop ends it.
     """
     at = {column.role: n for n, column in reversed(list(enumerate(columns)))}
     keys = [at[role] for role in ("text", "translation") if role in at]
@@ -154,6 +167,7 @@ def sentences(columns: Sequence[Column], rows: Iterable[Row]) -> Iterator[list[R
             at["id"],
             *(n for n, c in enumerate(columns) if c.role == "meta" and _TITLE.fullmatch(c.name)),
         ]
+    starts = _after_stops(rows, at["words"]) if "words" in at and not keys and POSITION not in at else ()
     group: list[Row] = []
     seen: dict[int, str] = {}
     last = -1, ""
@@ -162,7 +176,7 @@ def sentences(columns: Sequence[Column], rows: Iterable[Row]) -> Iterator[list[R
         word = (int(number), form or last[1]) if re.fullmatch("[0-9]{1,9}", number) else None
         is_first = word and word[0] <= last[0] and not (word == last and "morphemes" in at)
         is_new = any(row.cells[n] and seen.get(n, row.cells[n]) != row.cells[n] for n in keys)
-        if group and (is_new or ("id" not in at and (row.is_apart or is_first))):
+        if group and (is_new or ("id" not in at and (row.is_apart or is_first or row.place in starts))):
             yield group
             group, seen = [], {}
         group.append(row)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import NamedTuple
+from unicodedata import normalize
 
 from treegloss.formats.base import Located, Malformed
 from treegloss.formats.glosses import gloss_columns
@@ -50,7 +51,8 @@ class Layout(NamedTuple):
             return bool(morphs.edges(cut)[0] or morphs.edges(self.cell(word[-1], "morphemes"))[2])
         cuts = [self.cell(one, "morphemes") for one in word]
         is_whole = _letters("".join(cuts)) == _letters(form) and not morphs.edges(cut)[0]
-        return not form or (form == self.cell(word[0], "words") and not is_whole and cut != cuts[0])
+        is_same = len({normalize("NFC", one).casefold() for one in (form, self.cell(word[0], "words"))}) == 1
+        return not form or (is_same and not is_whole and cut != cuts[0])
 
     def words(self, group: Sequence[Row]) -> list[list[Row]]:
         """The rows of each word."""
