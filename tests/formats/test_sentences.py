@@ -4,6 +4,7 @@ import io
 
 import openpyxl
 import pytest
+from tests.support.own_files import opened, put_back
 
 from treegloss.formats import GLOSSES, FormatError, Output, Reading, render
 from treegloss.formats.io import sheets
@@ -179,6 +180,16 @@ def test_sentences_to_gloss_are_tokenised_if_their_language_is_known():
         ["Su, iç."],
         ["Su , iç ."],
     )
+
+
+@pytest.mark.parametrize("text", ["(1) It rains .\n(3)  Bo left .\n", "1. It rains.\n3. Bo left .\n"])
+def test_the_numbers_of_a_list_are_ids(text):
+    (first, second), reading = opened(text, "sentences")
+    assert (first.id, first.words[0], second.id) == ("1", "It", "3")
+    edited = second._replace(tokens=(Token("Al"), *second.tokens[1:]))
+    assert put_back(reading, [first, edited]) == (text.replace("Bo", "Al").encode(), [])
+    assert opened(text, "sentences", numbers="words")[0][1].words[0] in ("(3)", "3.")
+    assert opened("3. Mai war es .\n1. Juni auch .", "sentences")[0][0].words[0] == "3."
 
 
 def test_lines_of_tagged_words():

@@ -21,7 +21,7 @@ from treegloss.formats.io.questions import hardly_changes, which_has_text
 from treegloss.formats.io.sheets import Table, key
 from treegloss.formats.io.source import Field, Source
 from treegloss.formats.plain import running
-from treegloss.formats.verbatim.rows import AFTER_HEADER, revise_sentences
+from treegloss.formats.verbatim.rows import AFTER_HEADER, AFTER_NUMBER, revise_sentences
 from treegloss.trees.labels import with_token_gaps
 from treegloss.trees.tree import Token, Tree
 
@@ -38,6 +38,7 @@ _LAYOUTS = {
     "rows": "A table with no header",
 }
 _TOKENS = {"spaces": "Spaces separate the tokens", "split": "Split punctuation from the words"}
+_NUMBERS = {"ids": "The numbers name the sentences", "words": "They are words"}
 _WITH_ID = re.compile(r"([^\s0-9]*+[0-9]\S*+)\t([^\t]+)")
 _SAMPLE = 50
 
@@ -45,6 +46,25 @@ _SAMPLE = 50
 def _is_numbered(text: str) -> bool:
     sample = [line for _, line in islice(lines(text), _SAMPLE)]
     return all(map(_WITH_ID.fullmatch, sample)) and any(" " in line for line in sample)
+
+
+def _counts_lines(text: str) -> bool:
+    """Whether the lines are numbered as examples are, each higher than the one before."""
+    numbers = [-1]
+    for _, line in lines(text):
+        if not (match := AFTER_NUMBER.fullmatch(line)) or int(match[1]) <= numbers[-1]:
+            return False
+        numbers.append(int(match[1]))
+    return len(numbers) > 2
+
+
+def _with_id(source: Source) -> re.Pattern[str] | None:
+    """How each line divides into an id and a sentence, if it does."""
+    if _is_numbered(source.text):
+        return _WITH_ID
+    usual = "words" if source.notes.is_named else "ids"
+    has_ids = _counts_lines(source.text) and source.option("numbers", usual, _NUMBERS) == "ids"
+    return AFTER_NUMBER if has_ids else None
 
 
 def table_layout(source: Source) -> str:
@@ -191,10 +211,10 @@ def read(source: Source, layout: str = "", as_it_is: bool = False) -> Located:
         yield from _table(source, chosen == "table", splits)
     elif chosen == "lines":
         sample = [line for _, line in islice(lines(source.head), _SAMPLE)]
-        splitter, is_numbered = Splitter(source, sample, splits), _is_numbered(source.text)
+        splitter, with_id = Splitter(source, sample, splits), _with_id(source)
         has_tags = 2 * sum(_is_tagged(line.split()) for line in sample) > len(sample)
         for offset, line in lines(source.text):
-            match = _WITH_ID.fullmatch(line) if is_numbered else None
+            match = with_id.fullmatch(line) if with_id else None
             tree = splitter.tree(match[2], match[1]) if match else splitter.tree(line)
             yield offset, _tagged(tree) if has_tags and all("/" in word[1:] for word in tree.words) else tree
     else:
@@ -228,7 +248,8 @@ def write_table(
 def write(trees: Collection[Tree], header: Header) -> Iterator[str | bytes]:
     """Bare lines, or a table if the sentences have ids of their own or the lines would pass for one."""
     top = Source("\n".join(map(_line, islice(trees, _SAMPLE))), "")
-    if table_layout(top) or any(tree.id not in ("", str(number)) for number, tree in enumerate(trees, 1)):
+    is_unclear = table_layout(top) or _counts_lines(top.text)
+    if is_unclear or any(tree.id not in ("", str(number)) for number, tree in enumerate(trees, 1)):
         return write_table(trees, header, "tsv", meta=False)
     return (f"{_line(tree)}\n" for tree in trees)
 

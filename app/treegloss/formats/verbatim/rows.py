@@ -1,5 +1,6 @@
 """The layouts of lists of sentences: a table, or a sentence a line."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -12,6 +13,8 @@ from treegloss.trees.labels import with_gaps_as_tokens
 from treegloss.trees.tree import Tree
 
 AFTER_HEADER = after_heads(r".*\n")
+AFTER_NUMBER = re.compile(r" *+\(?([0-9]{1,6})(?:\)|\.) ++(\S[^\t]*+)")
+"""The number of an example, as ``(1)`` or ``1.``, and its sentence."""
 
 
 def _line(value: Any, is_tagged: bool = False) -> str:
@@ -57,6 +60,8 @@ class SentenceLines(Layout):
 
     def patched(self, own: str, old: str, new: str) -> str:
         cells = [line.split("\t") for line in (own, old, new)]
+        if (match := AFTER_NUMBER.fullmatch(own)) and cells[1][:-1] == cells[2][:-1] == [match[1]]:
+            return own if old == new else own[: match.start(2)] + cells[2][-1]
         if len(set(map(len, cells))) > 1:
             return own if old == new else new
         return "\t".join(
