@@ -13,6 +13,7 @@ from tests.support.interlinear import edited, read, visible
 
 from treegloss.cli.convert import command
 from treegloss.formats import Reading
+from treegloss.formats.glosses.eaf.revising import BESIDE
 from treegloss.formats.glosses.flextext.merging import as_new_text
 from treegloss.formats.verbatim.xml.files import UNREAD
 from treegloss.glosses.editing import boundaries
@@ -159,6 +160,20 @@ def test_a_sentence_that_is_left_out_leaves_no_trace(name):
     text = after(FILES[name], lambda a, b: [b])
     assert "secret" not in text and "ask again" not in text
     assert name == "elan" or all(line[0] == "-" for line in changed_lines(FILES[name], text))
+
+
+def test_what_elan_has_beside_a_sentence_goes_with_it():
+    text = document(
+        ("tx root", [("bir", 0, 1000), ("iki", 2000, 3000), ("son", 4000, 5000)]),
+        (
+            "gesture root",
+            [("nod", 100, 900), ("wave", 1200, 1800), ("point", 2500, 4500), ("bow", 6000, 7000)],
+        ),
+    )
+    for number, kept in enumerate((["nod", "wave"], ["wave", "point"], ["point", "bow"])):
+        part = after(text, lambda *all: [all[number]], [BESIDE])  # noqa: B023
+        assert re.findall(">(nod|wave|point|bow)<", part) == kept
+    assert len(re.findall(">(nod|wave|point|bow)<", after(text, lambda a, b, c: [a, c]))) == 4
 
 
 @pytest.mark.parametrize("name", ["tiger", "alpino"])

@@ -108,6 +108,17 @@ def test_notes_are_added_in_the_files_layout(meg):
     assert psd(meg, details=True).count("(V hide)) (ID A,3))") == 1
 
 
+def test_mixed_statuses_are_no_edit(site, access, make_project):
+    meg = access("meg", make_project())
+    load(site, meg, PSD, purpose="trees")
+    tree = list(Reading(edited := PSD.replace("(V hide)", "(VB hide)"), "f"))[-1]
+    releasing.accept(site, meg, "mice hide", tree)
+    assert download(site, meg, selection="everything")[1:] == (edited.encode(), [])
+    for format, options in ("jsonl", {}), ("psd", {"layout": "afresh"}):
+        data = download(site, meg, format, selection="everything", options=options)[1]
+        assert data.count(b"annotation_status") == 3
+
+
 def test_several_files_follow_each_other_or_stay_apart(site, meg):
     other = "( (IP (N cats)\n      (V nap)) (ID B,1))\n"
     load(site, meg.access, other, "other.gld")
@@ -132,6 +143,7 @@ def test_files_that_became_one_document_each_get_their_edits(site, access, make_
     assert download(site, meg)[1:] == ((texts[0] + texts[1].replace("S", "X")).encode(), [])
 
 
+@pytest.mark.both_databases
 def test_analyses_that_an_import_left_out_do_not_come_back(site, access, make_glossing):
     meg = access("meg", make_glossing())
     load(site, meg, GLOSSED, "tale.txt", "sentences")

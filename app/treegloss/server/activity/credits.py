@@ -1,5 +1,6 @@
 """Removing an erased person's name from the files that are kept as they came."""
 
+import html
 import io
 import re
 from collections.abc import Callable
@@ -20,6 +21,8 @@ from treegloss.server.platform.database.backends import EVERY_PROJECT
 
 _EDITORS = re.compile(r"(?ms)^#BOT EDITOR.*?^#EOT EDITOR")
 """NEGRA's export format has a table of them."""
+_ESCAPE = re.compile(r"\\u(?![dD][89a-fA-F])([0-9a-fA-F]{4})")
+"""A letter as JSON may spell it."""
 
 Change = Callable[[Any], Any]
 
@@ -34,7 +37,7 @@ class Remover:
     def _names(self, data: bytes) -> bool:
         """Whether the name stands anywhere in a file that is not text, or in one that is packed in it."""
         if not is_zipfile(file := io.BytesIO(data)):
-            return self._unname(text := data.decode(errors="replace")) != text
+            return self._unname(text := html.unescape(data.decode(errors="replace"))) != text
         with ZipFile(file) as archive:
             return any(self._names(archive.read(name)) for name in archive.namelist())
 
@@ -50,7 +53,8 @@ class Remover:
         original = original._replace(name=self._unname(original.name))
         if not source.is_text:
             return None if self._names(original.data) else original
-        if self._unname(source.text) == source.text:
+        spelled_out = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), html.unescape(source.text))
+        if all(self._unname(one) == one for one in {source.text, spelled_out}):
             return original
         text = Text(source)
         whole = _EDITORS.sub(lambda table: self._unname(table[0]), text.copied(0, len(source.text)))

@@ -3,7 +3,6 @@
 from flask import current_app, render_template, request
 
 from treegloss import formats
-from treegloss.formats.glosses import flextext
 from treegloss.formats.printed import publication
 from treegloss.formats.trees import conll_arcs
 from treegloss.server.accounts import accounts
@@ -22,10 +21,9 @@ pages = Pages("transfer")
 @pages.template_global
 def export_choices(access: Access) -> Json:
     """What the menus of any page that offers a download list."""
-    usual = exports.own_format(access) or exports.usual_format(access)
     return {
         "formats": exports.offered_formats(access),
-        "usual": (flextext.PACKAGE if usual is flextext.FORMAT else usual).name,
+        "usual": exports.proposed_format(access).name,
         "crossings": formats.CROSSINGS,
         "arcs": conll_arcs.ARCS,
         "dictionaries": publishing.dictionary_formats(),

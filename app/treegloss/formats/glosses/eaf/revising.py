@@ -4,14 +4,14 @@ The file is written as it was read and as it is now, and the annotations of both
 """
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import count, pairwise
+from itertools import accumulate, count, pairwise
 
 from treegloss.formats.glosses.eaf.building import ORDER_OF_PARTS
 from treegloss.formats.glosses.eaf.document import TIME_SUBDIVISION, Annotation, Tier, Time, parsed
-from treegloss.formats.glosses.eaf.layout import PROPERTY, recalled
+from treegloss.formats.glosses.eaf.layout import NAME, PROPERTY, recalled
 from treegloss.formats.io import markup
 from treegloss.formats.io.source import Source
 from treegloss.formats.verbatim.edition import Edition
@@ -20,6 +20,7 @@ from treegloss.formats.verbatim.xml.tags import Tag, parse
 from treegloss.glosses.sentence import Sentence
 
 UNSHOWN = "Annotations that were not shown are left out with the words that they belonged to"
+BESIDE = "Annotations that lie in no sentence are left out with the sentences at their time"
 _ID = re.compile(r"""\sANNOTATION_ID\s*=\s*(["'])(.*?)\1""")
 _SLOTS = ("TIME_SLOT_REF1", "TIME_SLOT_REF2")
 _DECLARED = {"TIER": "TIER_ID", "LINGUISTIC_TYPE": "LINGUISTIC_TYPE_ID", "LANGUAGE": "LANG_ID"}
@@ -52,6 +53,26 @@ class _Version:
                     a.id = ids[id] = min(alike, key=lambda one: one.links != a.links).id
                     taken.add(a.id)
         self.index()
+
+
+class _Speech:
+    """The time that a version's sentences take."""
+
+    def __init__(self, version: _Version, loose: Collection[str]) -> None:
+        self.tops = {_top(a) for id, a in version.annotations.items() if id not in loose}
+        spans = sorted([*map(_estimate, top.times)] for top in self.tops if top.times)
+        self._starts = [start for start, _ in spans]
+        self._ends = [0.0, *accumulate((end for _, end in spans), max)]
+
+    def overlaps(self, start: float, end: float) -> bool:
+        return self._ends[bisect_left(self._starts, end)] > start
+
+    def around(self, start: float, end: float) -> tuple[float, float]:
+        """A stretch that lies in a pause, widened until it reaches into the sentences on both sides."""
+        if self.overlaps(start, end):
+            return start, end
+        at = bisect_left(self._starts, end)
+        return self._ends[at] - 1, (self._starts[at : at + 1] or [end])[0] + 1
 
 
 def _group(annotation: Annotation) -> tuple[str, str]:
@@ -97,6 +118,8 @@ class _Reviser:
         self.old.recall(self.own, ())
         self.new.recall(self.own, remembered)
         self._drop_unasked()
+        if len(records) > sum(piece.record is not None for piece in pieces):
+            self._drop_beside()
         self.tags = {_id(tag): tag for tag in self.file.entries}
         self.pieces = {_anchor(p.value): at for at, p in enumerate(pieces) if p.record is not None}
         """By the id of its annotation, the number of each piece."""
@@ -116,6 +139,19 @@ class _Reviser:
                     if a.id in own or a.children or (_group(a), a.value) not in added
                 ]
             version.index()
+
+    def _drop_beside(self) -> None:
+        """What lies in no sentence goes when all sentences at its time have, or else those next to it."""
+        rows = self.edition.scan.source.header[NAME]["loose"]
+        loose = {id: value.strip() for _, id, value, *_ in rows}
+        before, after = _Speech(self.own, loose), _Speech(self.new, loose)
+        said = {_top(a) for id, a in self.new.annotations.items() if loose.get(id)} - after.tops
+        gone = {a for a in said if a.times and not after.overlaps(*before.around(*map(_estimate, a.times)))}
+        if gone:
+            self.edition.losses[BESIDE] = []
+            for tier in self.new.tiers:
+                tier.annotations = [a for a in tier.annotations if _top(a) not in gone]
+            self.new.index()
 
     def _piece(self, annotation: Annotation) -> int | None:
         return next((self.pieces[a.id] for a in annotation.ancestors() if a.id in self.pieces), None)

@@ -12,6 +12,7 @@ from pydantic import Field
 from sqlalchemy import exists, select
 
 from treegloss import formats
+from treegloss.errors import UserError
 from treegloss.formats import TREES, Format, Loss, Output
 from treegloss.formats.glosses import eaf, flextext
 from treegloss.formats.glosses.flextext.fitting import by_role
@@ -111,7 +112,7 @@ def _only_as_they_came(access: Access) -> list[Format]:
     """The formats with no writer in which the project's documents can go back, with their edits."""
     found = [one for one in formats.GLOSS_FORMATS.values() if one.revise and not one.write]
     kept = queries.present_documents(access.project.id).join(KeptOriginal).with_only_columns(Document.format)
-    used = set(access.db.scalars(kept.distinct())) if access.project.task == formats.GLOSSES else set()
+    used = set(access.db.scalars(kept)) if access.project.task == formats.GLOSSES else set()
     return [one for one in found if one.name in used]
 
 
@@ -126,17 +127,22 @@ def offered_formats(access: Access) -> list[Format]:
 
 
 def own_format(access: Access) -> Format | None:
-    """The format of the first file with analyses, or else with room for them, if it can be written."""
-    written = {
-        format.name: format for format in offered_formats(access) if format.write and not format.for_print
-    }
+    """The format of the first file with analyses, or else with room for them, if it can hold the project."""
     found = sorted(documents.visible(access, references=True), key=lambda one: one.purpose == "sentences")
+    offered = (one for one in offered_formats(access) if not one.for_print)
+    written = {one.name: one for one in offered if one.write or len(found) == 1}
     used = ((written.get(one.format), one.purpose) for one in found)
     return next((one for one, purpose in used if one and (purpose != "sentences" or one.analysed)), None)
 
 
 def usual_format(access: Access) -> Format:
     return format_named(access, {"trees": "export", "glosses": "markers"}[access.project.task])
+
+
+def proposed_format(access: Access) -> Format:
+    """The one that a page begins with. FLEx takes glosses that were made here only with a lexicon."""
+    own = own_format(access) or usual_format(access)
+    return flextext.PACKAGE if own is flextext.FORMAT and not verbatim.is_untouched(access, own) else own
 
 
 def annotators(access: Access) -> list[User]:
@@ -230,6 +236,11 @@ def assembled(
     may_return = not (package or format.for_print) and verbatim.is_wanted(chosen.options)
 
     def anew(entries: list[ExportRow], found: list[Loss]) -> Output:
+        if not format.write:
+            raise UserError(
+                f"{format.title} is written only into the file that a document came as, and that cannot hold "
+                "these sentences. Choose one such document, or another format."
+            )
         header = {} if format.for_print else _header(collector, entries, export)
         values = collector.values(entries)
         if format.name == flextext.NAME:

@@ -9,6 +9,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from treegloss.errors import UserError
+from treegloss.formats import jsonl
 from treegloss.formats.base import GUESSED, STATUS
 from treegloss.progress import Progress
 from treegloss.server.corpus import queries
@@ -43,17 +44,22 @@ class Collector:
         self._task, self._done, self._total = learning_task(access.project.task), 0, len(entries)
         self._is_mixed = len({entry.status for entry in entries} - {"version"}) > 1
         self._names_people = details or len({e.user_id for e in entries if e.status == "version"}) > 1
-        self._format = format
+        self._format, self._is_ours = format, format in (jsonl.FORMAT.name, jsonl.GLOSS_FORMAT.name)
         with access.read() as session:
             self._people = {user.id: user.name for user in session.scalars(select(User))}
         self.guessed: set[int] = set()
         self.bare: set[int] = set()
         """The items in which the model had a hand."""
 
+    def _tells_status(self, in_original: bool) -> bool:
+        """In the file that they came from, a status would change every sentence. So it must be asked for."""
+        is_due = not in_original or self.guesses or self._is_ours
+        return self._details or (self._is_mixed and is_due)
+
     def are_as_stored(self, entries: Sequence[ExportRow], fingerprint: str) -> bool:
         """Whether these are the sentences that had this fingerprint, and nothing is to be said of them."""
         is_guessed = self.guesses and any(entry.status not in FINISHED for entry in entries)
-        if self._is_mixed or self._names_people or is_guessed:
+        if self._tells_status(in_original=True) or self._names_people or is_guessed:
             return False
         own, bare = Fingerprint(), set()
         for batch in sliced(entries, BATCH):
@@ -73,11 +79,13 @@ class Collector:
         stage = "Analysing sentences" if self.guesses else "Collecting sentences"
         self._progress(stage, min(self._done / self._total, 1.0))
 
-    def values(self, entries: Sequence[ExportRow], names_all: bool = True) -> Iterator[Any]:
+    def values(self, entries: Sequence[ExportRow], in_original: bool = False) -> Iterator[Any]:
         """The values to write in one file. No transaction stays open meanwhile.
 
-        Without ``names_all``, those that came without ids have none.
+        For the file that they came from they get no ids or statuses, unless that is in our own format.
         """
+        names_all = not in_original or self._is_ours
+        tells_status = self._tells_status(in_original)
         sizes, known = Counter(entry.document_id for entry in entries), self.source.documents
         as_they_came = {id for id in sizes if (known[id].format, known[id].size) == (self._format, sizes[id])}
         for batch in sliced(entries, BATCH):
@@ -89,13 +97,17 @@ class Collector:
                     raise UserError(
                         "Sentences were deleted while the file was being written. Ask for it again."
                     )
-                value = self._value(entry, *found[entry.item_id], comments.get(entry.item_id, []))
+                value = self._value(
+                    entry, *found[entry.item_id], comments.get(entry.item_id, []), tells_status
+                )
                 # A whole file that had no ids goes back without the numbers that its sentences got here.
                 is_unnamed = not value.id and (entry.document_id in as_they_came or not names_all)
                 yield value._replace(id="" if is_unnamed else entry.name)
                 self._advance(1)
 
-    def _value(self, entry: ExportRow, analysis: Json, is_analysed: bool, comments: list[str]) -> Any:
+    def _value(
+        self, entry: ExportRow, analysis: Json, is_analysed: bool, comments: list[str], tells_status: bool
+    ) -> Any:
         value, is_finished = self._task.value(analysis), entry.status in FINISHED
         if not (is_finished or (is_analysed and self._task.is_analysed(analysis))):
             self.bare.add(entry.item_id)
@@ -107,7 +119,7 @@ class Collector:
                 self.guessed.add(entry.item_id)
             value = guessed
         said = []
-        if self._is_mixed or self._details:
+        if tells_status or (self._is_mixed and STATUS in dict(value.meta)):
             said.append((STATUS, "accepted" if is_finished else entry.status))
         if self._names_people and is_finished and entry.user_id:
             said.append(("annotator", self._people[entry.user_id]))

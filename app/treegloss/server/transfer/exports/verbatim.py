@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
+from sqlalchemy import select
 
 from treegloss.errors import UserError
 from treegloss.formats import GLOSSES, Format, Loss
@@ -17,7 +18,7 @@ from treegloss.formats.verbatim.output import RELAID, Portion, Verbatim, allotte
 from treegloss.formats.writing import Writer
 from treegloss.server.corpus import queries
 from treegloss.server.corpus.originals import Kept
-from treegloss.server.corpus.tables import Document, KeptOriginal
+from treegloss.server.corpus.tables import Document, Item, KeptOriginal, Revision
 from treegloss.server.platform import Access
 from treegloss.server.transfer.exports import flex
 from treegloss.server.transfer.exports.collecting import Collector
@@ -47,6 +48,17 @@ def came_as(access: Access, format: Format, extension: str) -> bool:
     alike = queries.present_documents(access.project.id).filter_by(format=format.name)
     names = access.db.scalars(alike.join(KeptOriginal).with_only_columns(Document.name))
     return bool(extension) and any(name.lower().endswith(extension.lower()) for name in names)
+
+
+def is_untouched(access: Access, format: Format) -> bool:
+    """Whether all documents have their files in this format, and nobody has annotated any sentence."""
+    ours = queries.present_documents(access.project.id)
+    others = ours.where(
+        (Document.format != format.name) | Document.id.not_in(select(KeptOriginal.document_id))
+    )
+    work = select(Revision.id).join(Item, Item.revision_id == Revision.id)
+    work = work.where(Item.project_id == access.project.id, Revision.kind != "import")
+    return not access.db.scalar(select(others.exists() | work.exists()))
 
 
 class Returned(NamedTuple):
@@ -97,8 +109,7 @@ def _portions(
         for original, one in zip(originals, kept.entries, strict=True):
             yield Portion(original, (), one.sentences)
         return
-    # In our own format, a selection tells the numbers that its sentences have here.
-    values = collector.values(entries, names_all=writer.format.lossless and not writer.format.family)
+    values = collector.values(entries, in_original=True)
     if writer.format.name == flextext.NAME:
         if flex.unsafe_texts(access, source, entries):
             raise UserError("FLEx must get these texts as new ones, with none of the file's guids.")
