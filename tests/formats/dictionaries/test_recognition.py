@@ -86,3 +86,17 @@ def test_the_commands_take_dictionaries(tmp_path):
         assert (found["format"], found["entries"], found["senses"]) == (format, 4, 6)
     assert "no format for a dictionary" in run("convert", source, "-o", tmp_path / "tr.flextext").output
     assert "is a dictionary (MDF)" in run("search", "NP", source).output
+
+
+def test_a_word_list_gets_the_order_of_senses_and_keeps_its_notes():
+    text = "form,gloss,note\nev,house,old\nsu,water,\nev,home,rare\n"
+    (ev, su), header, *_ = read_dictionary(text.encode(), "list.csv", keeps=True)
+
+    def with_senses(*senses):
+        return write_dictionary([ev._replace(senses=senses), su], "word-list", header).decode()
+
+    house, home = ev.senses
+    flat = house._replace(glosses=(("", "flat"),))
+    assert with_senses(home, house) == "form,gloss,note\nev,home,rare\nsu,water,\nev,house,old\n"
+    assert with_senses(house, home, flat) == text + "ev,flat,\n"
+    assert "rare" in with_senses(house)

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
+from typing import NamedTuple
+
+from more_itertools import map_reduce
 
 from treegloss.formats.base import (
     DICTIONARIES,
@@ -157,6 +160,38 @@ def _key(line: Entry) -> tuple[str, ...]:
     return tuple(map(nfc, (LexicalEntry.from_row(line).marked, line.gloss, line.pos)))
 
 
+class _Kept(NamedTuple):
+    """A row of the file, or a new one, with what it said and what it is to say."""
+
+    place: int | None
+    old: Entry
+    new: Entry
+
+
+def _paired(lines: dict[int, Entry], wanted: dict[tuple[str, ...], Entry]) -> Iterator[_Kept]:
+    """A row whose sense has gone is taken by a new one of its word. The other new ones come last."""
+    had, new = set(map(_key, lines.values())), dict[str, list[Entry]]()
+    for key in (key for key in wanted if key not in had):
+        new.setdefault(key[0], []).append(wanted[key])
+    for place, line in lines.items():
+        key = _key(line)
+        if not line.form.strip("-=~<>`"):
+            yield _Kept(place, line, line)
+        elif key in wanted or new.get(key[0]):
+            yield _Kept(place, line, wanted.get(key) or new[key[0]].pop(0))
+    yield from (_Kept(None, Entry("", ""), line) for left in new.values() for line in left)
+
+
+def _of_word(rows: Sequence[_Kept], ranks: dict[tuple[str, ...], int]) -> Iterator[_Kept]:
+    """A word's rows in the order of its senses. They keep their notes, if those add up to its note."""
+    order = [*dict.fromkeys(ranks.get(_key(row.new), 0) for row in rows)]
+    if order != sorted(order):
+        rows = sorted(rows, key=lambda row: ranks.get(_key(row.new), 0))
+    notes = {nfc(row.old.note) for row in rows} - {""}
+    is_noted = notes == set(nfc(rows[0].new.note).splitlines())
+    return (row._replace(new=row.new._replace(note=row.old.note)) if is_noted else row for row in rows)
+
+
 def revised(source: Source, entries: Iterable[LexicalEntry]) -> bytes | None:
     """A word list with the rows that stay where they were, and the new ones below."""
     if not (table := _table(source)):
@@ -166,25 +201,17 @@ def revised(source: Source, entries: Iterable[LexicalEntry]) -> bytes | None:
         place: _entry({field: one_line(cells[at]) for field, at in columns.items()}, place)
         for place, cells in table.rows()
     }
-    notes = {nfc(entry.marked): nfc(entry.note) for _, entry in _read(source)}
-    wanted, had = {_key(line): line for line in _lines(entries)}, set(map(_key, lines.values()))
-    new: dict[str, list[Entry]] = {}
-    for key in (key for key in wanted if key not in had):
-        new.setdefault(key[0], []).append(wanted[key])
+    wanted = {_key(line): line for line in _lines(entries)}
+    found, ranks = list(_paired(lines, wanted)), {key: rank for rank, key in enumerate(wanted)}
+    words = map_reduce(found, lambda row: _key(row.new)[0], reducefunc=lambda rows: _of_word(rows, ranks))
     columns |= {field: width + n for n, field in enumerate(COLUMNS) if field not in columns}
 
-    def row(place: int | None, old: Sequence[str], line: Entry) -> Row:
-        cells = ((field, getattr(line, field), was) for field, was in zip(COLUMNS, old, strict=True))
-        return Row(place, {columns[field]: text for field, text, was in cells if nfc(text) != was})
+    def changed(place: int | None, old: Entry, new: Entry) -> Row:
+        said = ((*_key(line), nfc(line.note)) for line in (old, new))
+        fields = (field for field, was, now in zip(COLUMNS, *said, strict=True) if was != now)
+        return Row(place, {columns[field]: getattr(new, field) for field in fields})
 
-    rows = []
-    for place, line in lines.items():
-        key = _key(line)
-        if not line.form.strip("-=~<>`"):
-            rows.append(Row(place, {}))
-        elif key in wanted or new.get(key[0]):
-            rows.append(row(place, (*key, notes.get(key[0], "")), wanted.get(key) or new[key[0]].pop(0)))
-    rows += [row(None, [""] * len(COLUMNS), line) for left in new.values() for line in left]
+    rows = [changed(*next(words[_key(row.new)[0]])) for row in found]
     added, rows = narrowed([*table.names, *COLUMNS], width, rows)
     return changed_table(source, table, [*lines], rows, added) if lines else None
 
