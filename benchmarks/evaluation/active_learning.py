@@ -76,7 +76,7 @@ def network(data: Path, cores: int | None) -> Iterator[Result]:
     """The parser that projects use, on a treebank in reading order."""
     corpus = list(read_file(data / "treebanks/alpino-novel.export"))
     options = {"strategies": ["sequential", "random", "novelty"], "seed_size": 30, "batch": 15, "doubling": 0}
-    yield simulated("network", corpus, None, cores, model="guided", pool=100, share=25, **options)
+    yield simulated("network", corpus, None, cores, model="guided", pool=100, share=25, runs=4, **options)
 
 
 def online(data: Path, cores: int | None) -> Iterator[Result]:
