@@ -42,5 +42,6 @@ def test_shared_material_is_read_from_different_places_and_a_stored_design_from_
 
 def test_groups_get_their_own_conditions_in_a_balanced_order():
     design = Design(selections=["random", "novelty"], between=["selection"], rounds=1)
-    firsts = [design.step(participant, 0)[1].name for participant in range(4)]
-    assert (firsts, design.batches) == (["rand-ns", "novelty-ns", "rand-ds", "novelty-ds"], 2)
+    firsts = [design.step(participant, 0)[1].name for participant in range(40)]
+    assert (sorted(firsts[:4]), design.batches) == (["novelty-ds", "novelty-ns", "rand-ds", "rand-ns"], 2)
+    assert len(set(firsts[::4])) == 2, "a place in the list does not decide the group"

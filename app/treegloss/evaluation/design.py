@@ -118,7 +118,10 @@ class Design(BaseModel):
         if participant is None:
             return found
         groups = self.groups()
-        return [condition for condition in found if condition.has(groups[participant % len(groups)])]
+        # By lot within each block of as many people as there are groups, so that the groups stay even.
+        block, place = divmod(participant, len(groups))
+        group = groups[self.random("groups", block).permutation(len(groups))[place]]
+        return [condition for condition in found if condition.has(group)]
 
     def levels(self, factor: str) -> list[Any]:
         return list(dict.fromkeys(self.selections if factor == "selection" else getattr(self, factor)))
@@ -128,7 +131,7 @@ class Design(BaseModel):
         return [factor for factor in FACTORS if len(self.levels(factor)) > 1]
 
     def groups(self) -> list[dict[str, Any]]:
-        """The combinations of the factors between participants, who are dealt to them in turn."""
+        """The combinations of the factors between participants."""
         return [
             dict(zip(self.between, levels, strict=True))
             for levels in product(*map(self.levels, self.between))
