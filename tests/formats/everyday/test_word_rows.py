@@ -63,6 +63,7 @@ def test_a_table_of_sentences_or_a_word_list_has_no_such_rows():
     opened("word,gloss,pos\nit,dog,n\nsu,water,n\ngel,come,v\ngit,go,v\n", "gloss-csv")
     for name in ("text", "word"):
         opened(f"{name},gloss,translation\nitler,dog.PL,dogs\nsu,water,\nkuş,bird,a bird\n", "gloss-csv")
+    opened("sentence,gloss,story\nit,dog,T1\nsu,water,T1\ngel,come,T2\ngit,go,T2\n", "gloss-csv")
     opened("word,gloss,page\nit,dog,7\nsu,water,7\ngel,come,9\ngit,go,9\n", "gloss-csv")
 
 

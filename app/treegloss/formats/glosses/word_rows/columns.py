@@ -206,11 +206,12 @@ def _has_bare_cells(head: str, separators: str) -> bool:
 def _shows_sentences(columns: Sequence[Column], groups: Sequence[Sequence[Row]]) -> bool:
     """Whether rows that have no id are more than one-word sentences, of which some lack a translation."""
     at = {column.role: n for n, column in reversed(list(enumerate(columns)))}
-    if "text" in at or POSITION in at:
-        return True
-    if "words" in at and named(columns[at["words"]].name).role == "text":
-        return False
-    if "translation" not in at or any(group[0].is_apart for group in groups):
+    if (
+        "text" in at
+        or POSITION in at
+        or "translation" not in at
+        or any(group[0].is_apart for group in groups)
+    ):
         return True
     said = [any(" " in row.cells[at["translation"]] for row in group) for group in groups if group[1:]]
     return 2 * sum(said) >= len(said)
@@ -242,5 +243,8 @@ def recognises(separators: str, source: Source) -> bool:
         return False
     groups, roles = list(sentences(columns, rows)), {column.role for column in columns}
     is_grouped = len(groups) < len(rows) if "text" in roles else 1 < len(groups) <= 2 * len(rows) / 3
+    was = {column.role: named(column.name).role for column in columns}
+    if was.get("words") == "text" and was.get("id") not in ("id", "text") and not {"text", POSITION} & roles:
+        return False  # The header calls them sentences, and no column says otherwise.
     has_sentences = "id" in roles or (is_grouped and _shows_sentences(columns, groups))
     return has_sentences and all(_is_single(cells, len(rows) > 2) for cells in forms)
