@@ -103,11 +103,12 @@ def test_a_file_is_written_but_not_read():
 @pytest.mark.slow
 @pytest.mark.parametrize("package", ["gb4e", "expex"])
 def test_a_copied_tree_compiles_in_a_paper(package, tmp_path):
-    copied = getattr(
-        example(GLOSSED._replace(meta=GLOSSED.meta[:1]), cited(GLOSSED.meta, "1 & 2", "50%.txt")), package
-    )
+    signs = (Token(one, one) for one in ('"', "<a|b>", "],=//"))
+    tree = GLOSSED._replace(tokens=(*GLOSSED.tokens, *signs), meta=GLOSSED.meta[:1])
+    copied = getattr(example(tree, cited(GLOSSED.meta, "1 & 2", "50%.txt")), package)
     start = rf"\documentclass{{article}}\usepackage{{forest}}\usepackage{{{package}}}\begin{{document}}"
     compile_or_skip("pdflatex", f"{start}\n{copied}{copied}\\end{{document}}", tmp_path)
+    assert r"\textless{}a\textbar{}b" in copied  # Without the T1 encoding, these signs would be others.
 
 
 @pytest.mark.slow
