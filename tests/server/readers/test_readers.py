@@ -32,12 +32,6 @@ FOR_READERS = {
 }
 
 
-def test_a_reader_has_few_routes_and_all_of_them_only_read(app):
-    rules = [rule for rule in app.url_map.iter_rules() if guard.needs(app, rule.endpoint) == Permission.READ]
-    assert {rule.endpoint for rule in rules} == FOR_READERS
-    assert all(rule.methods == {"GET", "HEAD", "OPTIONS"} for rule in rules)
-
-
 def planted(site, client, kind):
     """A project in which every secret begins with zq. Ann has worked in it, and is then made a reader."""
     if kind == "glosses":
@@ -70,6 +64,9 @@ def planted(site, client, kind):
 
 @pytest.mark.parametrize("kind", ["trees", "glosses"])
 def test_no_route_tells_a_reader_a_secret(app, site, client, kind):
+    rules = [rule for rule in app.url_map.iter_rules() if guard.needs(app, rule.endpoint) == Permission.READ]
+    assert {rule.endpoint for rule in rules} == FOR_READERS
+    assert all(rule.methods == {"GET", "HEAD", "OPTIONS"} for rule in rules)
     ids, reader = planted(site, cache(client), kind)
     query, answers = {"q": "*", "form": "blam", "text": "q"}, {}
     for rule, method, arguments, path in crawling.routes(app, ids):

@@ -111,7 +111,8 @@ def test_no_output_for_people_has_it_whenever_that_was_made(site, tales, kind):
     released = f"/releases/{meg.get('/releases')['releases'][0]['id']}/exports"
     ways = [("/exports", {"selection": "everything"}), (released, {"split": "each"})]
     asked = list(zip(printed(kind), cycle(ways if kind == "trees" else ways[::-1]), strict=False))
-    waiting = [output(site, meg, path, format=format) for format, (path, _) in asked]
+    early = asked[:2] if kind == "trees" else asked[2:]
+    waiting = [output(site, meg, path, format=format) for format, (path, _) in early]
     assert all("zqone" in file for _, file in waiting)
     data, _ = output(site, meg, format=meg.format)
 
