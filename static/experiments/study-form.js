@@ -46,4 +46,6 @@ function fillIn(preset) {
 const preset = one("[data-preset]", form);
 preset.addEventListener("click", () => fillIn(JSON.parse(preset.dataset.preset ?? "")));
 form.addEventListener("input", update);
+// After Back, the browser restores the fields later than this script runs, and without an input event.
+addEventListener("pageshow", update);
 update();

@@ -13,11 +13,13 @@ from tests.support.studies import Study, plan, table, truth
 from treegloss.evaluation.design import Design
 from treegloss.evaluation.simulation.marks import Marks
 from treegloss.server.activity.tables import Summary
+from treegloss.server.corpus.tables import Document
 from treegloss.server.experiments import tables
 from treegloss.server.experiments.studies.report.effort import Effort
 from treegloss.server.experiments.studies.report.record import Record, letter
 from treegloss.server.experiments.studies.work import Work
 from treegloss.server.experiments.tables import Participant
+from treegloss.trees.tree import Node, Token, Tree
 
 QUESTIONS = [
     {"text": "Do you speak it?", "choices": ["yes", "no"], "when": "start"},
@@ -159,3 +161,22 @@ def test_the_form_tells_the_length_and_the_smallest_effect(site, client, make_gl
     assert all(text in outlook() for text in ("minutes", "Too few participants", "this design needs 48"))
     assert "% less time" in outlook(participants=list("abcdef"))
     assert "more conditions than" in outlook(between="suggestions", learning=["true", "false"])
+
+
+def test_a_study_of_trees_leaves_out_lemmas_and_morphology(site, client, make_project):
+    tree = Tree((Token("cats", "N", "hd", 1, lemma="cat", morph="pl"),), (Node(1, "NP"),))
+    study = Study(site, client, make_project(trees=[tree] * 12), selections=["random"])
+    assert study.details()["state"] == "running"
+    with site.db.read() as session:
+        copies = session.scalars(select(tables.StudySentence).filter_by(study_id=study.id))
+        assert {Tree.from_json(one.analysis).tokens for one in copies} == {(Token("cats", "N", "hd", 1),)}
+
+
+def test_a_lone_reference_is_the_corpus_that_a_simulation_starts_with(site, client, make_glossing):
+    project = make_glossing(glosses=demo_sentences()[:5])
+    path = f"/projects/{project}/simulations"
+    assert "All annotated sentences" in client("res").get(path).text
+    with site.db.write() as session:
+        session.execute(update(Document).filter_by(project_id=project).values(purpose="reference"))
+    page = client("res").get(path).text
+    assert "New simulation" in page and "All annotated sentences" not in page

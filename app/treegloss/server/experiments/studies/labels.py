@@ -73,7 +73,10 @@ def converted(project: Project, labels: str, analysis: Json) -> Json:
     if project.task == "glosses":
         sentence = Sentence.from_json(analysis)._replace(id="", notes=(), tiers=(), meta=())
     elif labels == "trees":
-        return Tree.from_json(analysis)._replace(id="", meta=()).to_json()
+        # Lemmas and morphology are not asked for. Guesses at them would be extra work only with suggestions.
+        tree = Tree.from_json(analysis)
+        tokens = tuple(token._replace(lemma="", morph="") for token in tree.tokens)
+        return tree._replace(id="", meta=(), tokens=tokens).to_json()
     else:
         tokens = Tree.from_json(analysis).tokens
         sentence = Sentence(tuple(Word.plain(token.form)._replace(pos=token.pos) for token in tokens))
