@@ -180,3 +180,12 @@ def test_a_lone_reference_is_the_corpus_that_a_simulation_starts_with(site, clie
         session.execute(update(Document).filter_by(project_id=project).values(purpose="reference"))
     page = client("res").get(path).text
     assert "New simulation" in page and "All annotated sentences" not in page
+
+
+def test_values_of_an_attribute_that_differ_in_case_are_one_group(site, client, make_glossing):
+    study = Study(site, client, make_glossing(glosses=demo_sentences()[:20]), selections=["random"])
+    for name in ("ann", "bob"):
+        study.join(name)
+    values = {"name": "Skill", "values": {0: "expert", 1: "Expert"}}
+    study.researcher.call("PUT", f"{study.path}/attributes", values)
+    assert table(study.report(), "participants") == {"A": {"Skill": "expert"}, "B": {"Skill": "expert"}}

@@ -11,9 +11,10 @@ from treegloss.server.experiments.studies.report.record import Record
 def attributes(record: Record) -> dict[str, dict[str, str]]:
     """By name and then by person: those that the researcher gave, and the choices made at the start."""
     found: dict[str, dict[str, str]] = defaultdict(dict)
+    spellings: dict[tuple[str, str], str] = {}  # "Expert" and "expert" are one group.
     for person, one in record.people.items():
         for name, value in (one.attributes or {}).items():
-            found[name][person] = value
+            found[name][person] = spellings.setdefault((name, value.casefold()), value)
         for occasion, question, answer in questionnaires.given(record.design, one):
             if occasion == "start" and question.choices:
                 found[question.text][person] = answer
