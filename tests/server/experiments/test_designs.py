@@ -173,7 +173,7 @@ def test_a_study_of_trees_leaves_out_lemmas_and_morphology(site, client, make_pr
 
 
 def test_a_lone_reference_is_the_corpus_that_a_simulation_starts_with(site, client, make_glossing):
-    project = make_glossing(glosses=demo_sentences()[:5])
+    project = make_glossing(seed=demo_sentences()[:5], model="unigram")
     path = f"/projects/{project}/simulations"
     assert "All annotated sentences" in client("res").get(path).text
     with site.db.write() as session:
