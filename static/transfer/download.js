@@ -13,6 +13,7 @@ const format = /** @type {HTMLSelectElement} */ (one("#export-format"));
 const selections = /** @type {HTMLInputElement[]} */ (all("[name=selection]", form));
 let asked = 0;
 let isStarting = false;
+let isFormatChosen = false;
 
 /** @param {LossOut} loss */
 function describe({ what, example, count, sentences }) {
@@ -60,6 +61,12 @@ function showOptions() {
   for (const box of all("[name=details]", form)) box.toggleAttribute("disabled", isForPrint());
 }
 
+/** A document goes back in the format in which it came, until the user chooses one. */
+function suggestFormat() {
+  const own = form.querySelector("#document :checked")?.getAttribute("data-format");
+  if (own && !isFormatChosen) format.value = own;
+}
+
 /** Selections that have nothing cannot be chosen. */
 async function count() {
   const [ticket, fields] = [++asked, new FormData(form)];
@@ -77,6 +84,8 @@ async function count() {
 }
 
 form.addEventListener("change", (event) => {
+  isFormatChosen ||= event.target === format;
+  suggestFormat();
   showOptions();
   const split = /** @type {HTMLSelectElement | null} */ (form.querySelector("#split"));
   if (event.target === format && isForPrint() && split?.value === "each") split.value = "whole";
@@ -113,5 +122,6 @@ for (const earlier of all("#exports > [data-job]")) {
   earlier.replaceWith(card.element);
   show(card, { url: earlier.dataset.job ?? "" });
 }
+suggestFormat();
 showOptions();
 if (form.dataset.counts) count();

@@ -152,3 +152,18 @@ def test_an_upload_of_known_sentences_offers_an_update_first(server, open_page):
     press(page, "See what would change")
     press(page, "Apply to 1 sentence")
     expect(page.locator(".notice")).to_contain_text("Added 1 sentence.")
+
+
+def test_a_download_suggests_the_format_in_which_the_document_came(server, open_page):
+    project, trees = server.make_project(), seed_trees(2)
+    access = permissions.enter(server.site.db, OPERATOR, project)
+    for tree, name in zip(trees, ("export", "jsonl"), strict=True):
+        file = io.BytesIO(render([tree], name).text.encode())
+        imports.load(access, server.site.cache, file, f"a.{name}", "finished")
+    page = open_page("meg", f"/projects/{project}/download")
+    format, document = (page.get_by_label(name, exact=True) for name in ("Format", "Document"))
+    document.select_option(label="a.jsonl")
+    expect(format).to_have_value("jsonl")
+    format.select_option("penn")
+    document.select_option(label="a.export")
+    expect(format).to_have_value("penn")

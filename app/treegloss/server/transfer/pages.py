@@ -48,8 +48,12 @@ def upload(access: Access) -> str:
 
 @pages.get("/download", Permission.EXPORT)
 def download(access: Access) -> str:
+    own = exports.own_formats(access)
+    used = {format.name: format for format in own.values()}
+    proposed = {name: exports.proposed_format(access, format).name for name, format in used.items()}
     return render_template(
         "transfer/download.html",
+        own_formats={id: proposed[format.name] for id, format in own.items()},
         selections=selections.SELECTIONS,
         people=exports.annotators(access),
         waiting=review_queue.count(access),

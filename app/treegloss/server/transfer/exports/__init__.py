@@ -126,22 +126,30 @@ def offered_formats(access: Access) -> list[Format]:
     ]
 
 
-def own_format(access: Access) -> Format | None:
-    """The format of the first file with analyses, or else with room for them, if it can hold the project."""
+def own_formats(access: Access) -> dict[int, Format]:
+    """The format of each document that can go back in it with its analyses. Those that brought some lead."""
+    offered = {format.name: format for format in offered_formats(access) if not format.for_print}
     found = sorted(documents.visible(access, references=True), key=lambda one: one.purpose == "sentences")
-    offered = (one for one in offered_formats(access) if not one.for_print)
-    written = {one.name: one for one in offered if one.write or len(found) == 1}
-    used = ((written.get(one.format), one.purpose) for one in found)
-    return next((one for one, purpose in used if one and (purpose != "sentences" or one.analysed)), None)
+    return {
+        one.id: format
+        for one in found
+        if (format := offered.get(one.format)) and (one.purpose != "sentences" or format.analysed)
+    }
+
+
+def own_format(access: Access) -> Format | None:
+    """The first of the documents' own formats that can hold the project."""
+    is_alone = len(documents.visible(access, references=True)) == 1
+    return next((format for format in own_formats(access).values() if format.write or is_alone), None)
 
 
 def usual_format(access: Access) -> Format:
     return format_named(access, {"trees": "export", "glosses": "markers"}[access.project.task])
 
 
-def proposed_format(access: Access) -> Format:
+def proposed_format(access: Access, own: Format | None = None) -> Format:
     """The one that a page begins with. FLEx takes glosses that were made here only with a lexicon."""
-    own = own_format(access) or usual_format(access)
+    own = own or own_format(access) or usual_format(access)
     return flextext.PACKAGE if own is flextext.FORMAT and not verbatim.is_untouched(access, own) else own
 
 
