@@ -46,8 +46,21 @@ async function show(card, started) {
     ...section("It leaves out:", omissions, "omissions"),
     ...section("In this format:", losses, "losses"),
   );
-  card.offer(losses.length ? "Download anyway" : "Download", job.download, "button primary");
+  const link = card.offer(losses.length ? "Download anyway" : "Download", job.download, "button primary");
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    if (event.detail < 2) fetchFile(card, job.url);
+  });
   card.element.dataset.isFinished = "";
+}
+
+/** The file may have been removed since it was offered, as when a text is restricted. @param {JobCard} card @param {string} url */
+async function fetchFile(card, url) {
+  const job = await card.follow({ url });
+  if (job.download) return location.assign(job.download);
+  const gone = new JobCard(one("[data-title]", card.element).textContent ?? "");
+  card.element.replaceWith(gone.element);
+  gone.finish(job, "No file");
 }
 
 const isForPrint = () => format.selectedOptions[0].hasAttribute("data-print");

@@ -68,6 +68,13 @@ function shown(analysis) {
   return { words, translations: meta.filter(([name]) => name.startsWith("translation")) };
 }
 
+/** Its name, and who says it when. @param {string | number} name @param {{meta?: [string, string][]}} analysis */
+function caption(name, { meta = [] }) {
+  const [[speaker], [start], [end]] = ["speaker", "start", "end"].map((key) => valuesIn(meta, key));
+  const time = start && end && Number(end) >= Number(start) && `${Number(start)}–${Number(end)} s`;
+  return [name, speaker, time].filter(Boolean).join(" · ");
+}
+
 /** A button for each reply, with the roles that it comes to. @param {ImportPreview["questions"][number]} question */
 function asking({ text, replies }) {
   const buttons = replies.map(({ title, mapping, sample }) =>
@@ -92,7 +99,7 @@ export function showPreview(preview) {
   const examples = (preview?.sentences ?? []).map(({ name, analysis }, n) => {
     const drawing = h("div");
     draw(drawing, shown(analysis));
-    return h("div", { class: "example" }, h("bdi", { class: "muted", title: name }, name || n + 1), drawing);
+    return h("div", { class: "example" }, h("bdi", { class: "muted", title: name }, caption(name || n + 1, analysis)), drawing);
   });
   show("#sentences", examples);
 }

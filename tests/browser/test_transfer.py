@@ -11,7 +11,7 @@ from tests.support.sounds import recording, timed
 from treegloss.formats import read_file, render
 from treegloss.server.platform import permissions
 from treegloss.server.platform.permissions import OPERATOR
-from treegloss.server.transfer import imports
+from treegloss.server.transfer import imports, outputs
 
 
 def drop(page, **files):
@@ -154,7 +154,7 @@ def test_an_upload_of_known_sentences_offers_an_update_first(server, open_page):
     expect(page.locator(".notice")).to_contain_text("Added 1 sentence.")
 
 
-def test_a_download_suggests_the_format_in_which_the_document_came(server, open_page):
+def test_a_download_suggests_the_documents_format_and_tells_when_its_file_is_gone(server, open_page):
     project, trees = server.make_project(), seed_trees(2)
     access = permissions.enter(server.site.db, OPERATOR, project)
     for tree, name in zip(trees, ("export", "jsonl"), strict=True):
@@ -167,3 +167,9 @@ def test_a_download_suggests_the_format_in_which_the_document_came(server, open_
     format.select_option("penn")
     document.select_option(label="a.export")
     expect(format).to_have_value("penn")
+    press(page, "Prepare file")
+    link = page.locator(".job").get_by_role("link")
+    expect(link).to_be_visible()
+    outputs.remove(server.site.db, [project])
+    link.click()
+    expect(page.locator(".job")).to_contain_text("Prepare it again")

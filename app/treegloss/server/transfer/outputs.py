@@ -38,7 +38,10 @@ def own(access: Access, kinds: Sequence[str], job_id: int) -> Job:
     """This person's job. A file holds what its maker may see, so it is for nobody else."""
     job = access.db.scalar(_own(access, kinds).filter_by(id=job_id))
     if job is None:
-        raise NotFound("You have asked for no such file, or it is no longer kept.")
+        raise NotFound(
+            "You have asked for no such file, or it is no longer kept, as after a text is restricted. "
+            "Prepare it again."
+        )
     return job
 
 
