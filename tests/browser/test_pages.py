@@ -73,7 +73,7 @@ def test_from_an_empty_server_to_a_downloaded_treebank(fresh, open_page, tmp_pat
     page.get_by_role("link", name="New project").click()
     page.get_by_label("Name", exact=True).fill("Fables")
     page.get_by_label("pretrained language model").uncheck()
-    page.locator("[name=order][value=sequential]").check()
+    page.locator("[name=order-trees][value=sequential]").check()
     press(page, "Make project")
     page.get_by_role("link", name="Upload seed").click()
     seed = upload(page, "Examples to learn from", "seed.export", render(seed_trees(35), "export").text)

@@ -137,7 +137,7 @@ def test_from_a_new_project_to_the_adjudicated_corpus(open_page):
     admin = open_page("admin")
     admin.get_by_role("link", name="New project").click()
     admin.get_by_label("Name", exact=True).fill("A team's treebank")
-    admin.locator("[name=order][value=sequential]").check()
+    admin.locator("[name=order-trees][value=sequential]").check()
     admin.locator("[name=use_encoder]").uncheck()
     press(admin, "Make project")
 
