@@ -32,7 +32,7 @@ def gains(frozen: Sequence[float], online: Sequence[float]) -> Gains:
     means = {number: stretch.mean(keepdims=True) for number, stretch in enumerate(stretches)}
     contrast = Contrast("With online learning", means, dict.fromkeys(means, np.zeros(1)))
     question = "Did learning from each sentence help?"
-    answer = verdicts.answer("online", question, verdicts.ACCURACY, [contrast], "stretch", "ten sentences")
+    answer = verdicts.answer("online", question, verdicts.ACCURACY, [contrast], "passage", "ten sentences")
     found = answer.effects[0].estimate
     figures = {
         "mean": round(float(gained.mean()), 2),
