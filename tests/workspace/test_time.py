@@ -52,7 +52,7 @@ def replay(person, project, item):
     return page
 
 
-def test_hiding_reloading_pausing_and_idling_leave_a_minute(project):
+def test_hiding_reloading_and_pausing_do_not_count_and_a_silence_is_capped(project):
     project = project(seed=SEED, sentences=["the dog barks", "the dog"], order="sequential")
     ann, clock = start(project)
     clock.work(30)
@@ -72,14 +72,14 @@ def test_hiding_reloading_pausing_and_idling_leave_a_minute(project):
     item = ann.accept()
     wait_for(lambda: summaries(project)[0]["raw_seconds"] == 1005, 20)
     row = summaries(project)[0]
-    assert [row[f"{name}_seconds"] for name in ("active", "hidden", "paused", "idle")] == [60, 600, 45, 300]
+    assert [row[f"{name}_seconds"] for name in ("active", "hidden", "paused", "idle")] == [180, 600, 45, 180]
     assert (row["actions"], row["corrections"], row["accuracy"]) == (1, 1, 0.5)
 
     page = replay(ann, project, item)
     expect(page.locator("#picture")).to_contain_text("NP")
     page.get_by_role("button", name="Edited: NP → XP").click()
     expect(page.locator("#picture [data-mark=differs]")).to_contain_text("XP")
-    expect(page.locator("#clock")).to_have_text("0:55.0 active · 16:40.0 in all")
+    expect(page.locator("#clock")).to_have_text("2:55.0 active · 16:40.0 in all")
     page.keyboard.press("Home")
     expect(page.locator("#picture")).not_to_contain_text("XP")
     page.keyboard.press("End")

@@ -22,7 +22,8 @@ _ROLES = roles.titles("text", "morphemes", "gloss", "pos") | {"keep": "A further
 _SAMPLE = 200
 _JUDGEMENT = re.compile(r"(?:[*#%]++\?*+|\?++\*?)(?=[^\s?*])")
 _CLINGING = re.compile(r"(?s)([“«„¿¡\[]*+)(.*?[^\s.,;!?…”»\]])([.,;!?…”»\]]*+)")
-_QUOTED = re.compile(r"(?s)\s*+([‘“„‚«'\"`].*?[’”“‘»'\"])([.,;]?\s*+(?:[(\[].*[)\]][.,;]?\s*+)?)")
+_SOURCE = r"\((?:[^()]|\([^()]*+\))*+\)|\[(?:[^\[\]]|\[[^\[\]]*+\])*+\]"
+_QUOTED = re.compile(rf"(?s)\s*+([‘“„‚«'\"`].*?[’”“‘»'\"])([.,;]?\s*+(?:(?:{_SOURCE})[.,;]?\s*+)*+)")
 _SEVERAL = re.compile(r"[’”'\"],? (?:\S{1,6} )?[‘“]")
 _TAG = re.compile(
     r"(?i)[-=]?(?:[nvapdc]|adj|adv|pro|pro?n|det|art|prep|adp|postp?|[cs]?conj|comp|num|pa?rt|ptc|aux|noun|verb"
