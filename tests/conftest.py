@@ -38,14 +38,16 @@ def pytest_addoption(parser):
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
-    """One more than there are cores, because browser tests often wait."""
-    return min(4, (os.cpu_count() or 1) + 1)
+    """More than there are cores, because tests of browsers and servers often wait."""
+    return min(4, 2 * (os.cpu_count() or 1))
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Mark the slow files. The long ones go first, so that no worker is left alone with one at the end."""
     slow = "test_walk", "state_machine", "journey", "tests/faults", "tests/deployment", "outages", "bounds"
+    slow += "test_database", "test_serving", "test_isolation", "test_blind_work", "test_studies_secrets"
+    slow += "test_encodings", "test_live_models", "test_keeping", "test_undisturbed", "test_showing"
     long = *slow, "tests/workspace", "tests/browser", ""
     ranks = {item: next(n for n, part in enumerate(long) if part in item.location[0]) for item in items}
     items.sort(key=ranks.get)

@@ -43,6 +43,7 @@ def paste_and_gloss(page):
     page.get_by_label("Title").fill("Summer")
     page.get_by_label("Text", exact=True).fill("yaz kuş yaz")
     press(page, "Make the text")
+    page.wait_for_url(re.compile(r"/texts/\d+"))
     follow(page, "Annotate")
     ann = Glossist(page).click("Skip the tour").type("summer bird write ")
     for word, gloss in enumerate(("лето", "птица", "писать")):

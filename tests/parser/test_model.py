@@ -61,6 +61,7 @@ def test_binarisation_round_trips():
         assert_round_trip(parser, tree)
 
 
+@pytest.mark.slow
 def test_every_alpino_tree_round_trips():
     parts = "train", "dev", "novel"
     trees = [tree for part in parts for tree in shared_trees(f"data/treebanks/alpino-{part}.export")]

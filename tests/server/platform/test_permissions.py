@@ -47,6 +47,7 @@ POSTED_BY_VIEWERS = {
         "workspace_api.log_events",
         "workspace_api.next_hit",
         "studies.act_as_participant",
+        "studies_api.answer",
         "studies_api.leave",
     ),
     *(

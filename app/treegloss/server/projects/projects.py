@@ -48,8 +48,10 @@ def configuring(session: Session, access: Access, changed: Json) -> None:
 
 
 def choices(task: str) -> dict[str, Setting]:
-    """The settings that take one of a few values."""
-    return {"order": ORDER, **task_named(task).profile.settings}
+    """The settings that take one of a few values. The default of each comes first."""
+    usual = task_named(task).settings_type().order
+    order = ORDER._replace(choices={usual: ORDER.choices[usual], **ORDER.choices})
+    return {"order": order, **task_named(task).profile.settings}
 
 
 def defaults(task: str) -> Json:

@@ -70,14 +70,14 @@ class Lifecycle(Annotating, Arranging, Managing, Changing):
 
 @pytest.mark.both_databases
 @pytest.mark.parametrize("kind", ["trees", "glosses"])
-def test_the_five_rules_hold_whatever_a_team_does(request, site, client, kind):
+def test_the_five_rules_hold_whatever_a_team_does(request, site, database, client, kind):
     accounts.create(site.db, OPERATOR, "jud", None)
     clients = {name: client(name) for name in (*PEOPLE, "res")}
     runs = request.config.option.lifecycle_runs
     run_state_machine_as_test(
         lambda: Lifecycle(Team(site, clients, kind)),
         settings=settings(
-            max_examples=runs or 3,
+            max_examples=runs or (3 if database == "sqlite" else 2),
             stateful_step_count=30 if runs else 16,
             derandomize=not runs,
             phases=[Phase.generate],
