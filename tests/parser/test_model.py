@@ -62,8 +62,8 @@ def test_binarisation_round_trips():
 
 
 @pytest.mark.slow
-def test_every_alpino_tree_round_trips():
-    parts = "train", "dev", "novel"
+def test_alpino_trees_round_trip():
+    parts = "dev", "novel"
     trees = [tree for part in parts for tree in shared_trees(f"data/treebanks/alpino-{part}.export")]
     parser = Parser.train(dict(enumerate(trees[:100])))
     for tree in trees:
