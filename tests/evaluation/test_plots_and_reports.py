@@ -25,6 +25,12 @@ def test_names_stay_text_and_no_style_is_left():
     assert "style" not in svg
 
 
+def test_a_panel_reaches_the_scale_of_the_others():
+    assert "1000" in texts(
+        plots.lines([plots.Series("a", [1, 2], [3, 4])], "", "", mark=1, reach=[(1000, 4)])
+    )
+
+
 def test_threads_draw_the_same():
     def draw(_):
         return plots.bars([date(2026, 1, 1), date(2026, 1, 2)], [1, 2], "$a$")

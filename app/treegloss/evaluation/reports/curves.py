@@ -89,7 +89,9 @@ def oper(ours: Units, baseline: Units, comparisons: int = 1) -> Estimate | None:
     if (found := inference.difference(ours, baseline, comparisons)) is None:
         return None
     theirs = float(np.mean([baseline[unit][0] for unit in inference.paired(ours, baseline) or baseline]))
-    return found.mapped(lambda gain: fitting.oper(theirs + gain, theirs)) if theirs < 99.999 else None
+    return (
+        found.mapped(lambda gain: fitting.oper(min(theirs + gain, 100), theirs)) if theirs < 99.999 else None
+    )
 
 
 def _measured(run: Run, measure: str) -> list[Point]:

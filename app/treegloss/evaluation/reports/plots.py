@@ -109,6 +109,7 @@ def lines(
         if mark is not None:
             axes.axvline(mark, color=INK, linestyle=DASHES[1], linewidth=1)
         axes.update_datalim(reach)
+        axes.autoscale_view()
         if from_zero or floor is not None:
             axes.set_ylim(bottom=floor or 0)
         _legend(axes, legend)

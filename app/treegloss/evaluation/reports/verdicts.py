@@ -94,6 +94,8 @@ def _sentence(effect: Effect, scale: Scale, unit: str) -> str:
     found = effect.estimate
     if found is None or found.low is None or found.high is None:
         return f"{effect.name}: too little data to tell."
+    if found.low == found.high == 0:
+        return f"{effect.name}: no difference at all, across {counted(effect.count, unit)}."
     span = f"from {scale.told(found.low)} to {scale.told(found.high)}"
     if effect.verdict == "unclear":
         return (
